@@ -1,0 +1,35 @@
+"""Tell live speech from a replayed recording."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from replaycm.audio import read_audio
+    from replaycm.detector import Detector
+    from replaycm.errors import InputError
+    from replaycm.features.definitions import extract
+    from replaycm.gmm.estimator import GMM
+    from replaycm.metrics import eer
+
+__all__ = ["GMM", "Detector", "InputError", "eer", "extract", "read_audio"]
+
+# Imported on first use: every workflow job passes through this file, and scikit-learn alone takes a second.
+_HOMES = {
+    "GMM": "gmm.estimator",
+    "Detector": "detector",
+    "InputError": "errors",
+    "eer": "metrics",
+    "extract": "features.definitions",
+    "read_audio": "audio",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'replaycm' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"replaycm.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

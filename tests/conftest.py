@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("REPLAYCM_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("REPLAYCM_REFERENCE_DATA does not name a folder of reference data")
+    return Path(folder).resolve()
