@@ -1,0 +1,1 @@
+"""Every layout of a corpus as one table of utterances; score files; the demo corpus."""
