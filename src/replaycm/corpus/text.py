@@ -1,0 +1,182 @@
+"""Split tables, protocols and score files into rows, however they were saved."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from replaycm.errors import InputError
+
+_SEPARATORS = "\t;|,"
+_LINES_SAMPLED = 100
+_OFFENDERS_SHOWN = 20
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Columns of equal length, and the line of the file that each row came from."""
+
+    path: Path
+    lines: Sequence[int]
+    columns: list[Sequence[str]]
+    names: list[str]  # in lower case; none if the file has no header
+
+    def column(self, *names: str) -> Sequence[str] | None:
+        """The first of the named columns that exists."""
+        return next((self.columns[self.names.index(name)] for name in names if name in self.names), None)
+
+    def refuse(self, faults: Iterable[tuple[int, str]], problem: str, cure: str) -> None:
+        """Raise if there is any fault: a row's index, and what to show of it."""
+        refuse([f"line {self.lines[row]}: {text}" for row, text in faults], f"{self.path}: {problem}", cure)
+
+    def refuse_repeats(self, values: Sequence[str], problem: str, cure: str) -> None:
+        faults = ((row, f"{values[row]}, as on line {self.lines[first]}") for row, first in repeats(values))
+        self.refuse(faults, problem, cure)
+
+
+def refuse(offenders: Sequence[str], problem: str, cure: str) -> None:
+    """Raise one error for all the offenders, if there are any."""
+    if offenders:
+        shown = list(offenders[:_OFFENDERS_SHOWN])
+        if len(offenders) > len(shown):
+            shown.append(f"and {len(offenders) - len(shown):,} more")
+        raise InputError("\n  ".join([f"{problem}; {cure}:", *shown]))
+
+
+def repeats(values: Sequence[str]) -> list[tuple[int, int]]:
+    """The index of each value that occurred before, with the index of its first occurrence."""
+    if len(set(values)) == len(values):
+        return []
+    first: dict[str, int] = {}
+    return [(row, first[value]) for row, value in enumerate(values) if first.setdefault(value, row) != row]
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist; check the path") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}); check the path") from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')")
+    if not text.strip():
+        raise InputError(f"{path} is empty; copy or write it again")
+    return text.replace("\ufeff", "")  # files joined with `cat` keep their byte order marks
+
+
+def with_header(path: Path, text: str, known: Collection[str]) -> Sheet | None:
+    """Read the rows under the first line that has two of the `known` column names; None if no line has."""
+    for number, line in enumerate(text.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED], start=1):
+        for separator in [*_SEPARATORS, " "]:
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+            names = {cell.strip(" \t\xa0\"'#").lower() for cell in cells}
+            # A sentence may mention two names, so a header split on spaces must be mostly names.
+            if len(names & set(known)) >= (max(2, len(names - {""}) / 2) if separator == " " else 2):
+                return _headed_sheet(path, _split(path, text, separator, start=number))
+    return None
+
+
+def without_header(path: Path, text: str, is_record: Callable[[list[str]], bool], form: str) -> Sheet:
+    """Read rows of equal width. Rows above the first that `is_record` accepts may be a title."""
+    rows = _split(path, text, _separator(text), start=1)
+    widths = Counter(len(cells) for _, cells in rows)
+    if len(widths) > 1:
+        # The first lines are enough to outvote a title, and testing every line would be slow.
+        widths = Counter(len(cells) for _, cells in rows[:_LINES_SAMPLED] if is_record(cells)) or widths
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    rows = [row for row in rows if not _is_comment(row[1], width)]
+    first = next((i for i, (_, cells) in enumerate(rows) if len(cells) == width and is_record(cells)), 0)
+    if first:
+        # A line that resembles the first record is a faulty record, which must not pass for a title.
+        shapes = _shapes(rows[first][1])
+        rows = [row for row in rows[:first] if shapes & _shapes(row[1])] + rows[first:]
+    refuse(
+        [f"line {line}: {' '.join(cells)[:100]}" for line, cells in rows if len(cells) != width],
+        f"{path}: most lines have {width} columns, but not these",
+        f"write each as {form}",
+    )
+    sheet = _sheet(path, rows, names=[])
+    while not any(sheet.columns[-1]):
+        sheet.columns.pop()
+    while not any(sheet.columns[0]):
+        sheet.columns.pop(0)
+    return sheet
+
+
+def _headed_sheet(path: Path, rows: list[Row]) -> Sheet:
+    (header_line, header), width = rows[0], len(rows[0][1])
+    names = [" ".join(cell.lower().split()) for cell in header]
+    if header[0] == "#" and len(rows) > 1 and len(rows[1][1]) == width - 1:  # "# utterance score"
+        names, width = names[1:], width - 1
+    names[0] = names[0].removeprefix("#").strip()
+    rows = [row for row in rows[1:] if row[1] != header and not _is_comment(row[1], width)]
+    refuse(
+        [f"line {line}: {len(cells)} cells" for line, cells in rows if any(cells[width:])],
+        f"{path}: the header on line {header_line} has {width} columns, but some rows have more",
+        "put quotes around any cell that holds the separator",
+    )
+    named = [name for name in names if name]
+    refuse(
+        [named[column] for column, _ in repeats(named)],
+        f"{path}: the header on line {header_line} repeats a column name",
+        "rename or remove one of each",
+    )
+    padding = [""] * width
+    return _sheet(path, [(line, (cells + padding)[:width]) for line, cells in rows], names)
+
+
+def _sheet(path: Path, rows: list[Row], names: list[str]) -> Sheet:
+    if not rows:
+        raise InputError(f"{path} has no rows of data; add a line for each utterance")
+    columns: list[Sequence[str]] = [[cells[i] for _, cells in rows] for i in range(len(rows[0][1]))]
+    return Sheet(path, [line for line, _ in rows], columns, names)
+
+
+def _separator(text: str) -> str:
+    """The separator of a file with no header, where a comma may also be a decimal mark or part of an id."""
+    lines = [line.strip(" ") for line in text.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED] if line.strip()]
+    for separator in _SEPARATORS:
+        other_gap = re.compile(rf"[^{separator}\s][^\S{separator}]+[^{separator}\s]")
+        if 2 * sum(separator in line and not other_gap.search(line) for line in lines) >= len(lines) > 0:
+            return separator
+    return " "
+
+
+def _split(path: Path, text: str, separator: str, *, start: int) -> list[Row]:
+    """The rows that are not blank, from line `start` on. A space stands for any run of white space."""
+    text = text.split("\n", start - 1)[-1]
+    if separator == " " and '"' not in text:
+        numbered = enumerate(map(str.split, text.split("\n")), start)
+        return [row for row in numbered if row[1]]
+    if separator == " ":
+        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    else:  # padding after a closing quote, which a strict reader takes for a stray quote
+        text = re.sub(rf'" +(?=[{separator}\n]|$)', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], start
+    try:
+        for cells in reader:
+            cells = list(map(str.strip, cells))
+            if any(cells):
+                rows.append((line, cells))
+            line = start + reader.line_num
+    except csv.Error:
+        raise InputError(f'{path}, line {line}: a quote (") is out of place; close or remove it') from None
+    return rows
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A file's name may begin with # too, but then its row is complete."""
+    return cells[0].startswith("#") and (cells[0][1:2] in ("", " ") or len(cells) != width)
+
+
+def _shapes(cells: list[str]) -> set[str]:
+    return {re.sub(r"\d", "0", cell) for cell in cells if re.search(r"\w", cell)}

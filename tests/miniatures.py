@@ -1,0 +1,81 @@
+"""Miniature corpora in the four official layouts, with the demo's audio."""
+
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from replaycm.corpus.cast import role_of, utterance_id
+from replaycm.corpus.synthesis import synthesise
+
+KINDS = ("asvspoof2017-v1", "asvspoof2017-v2", "asvspoof2019-pa", "asvspoof2019-la")
+SUBSETS = ("train", "dev", "eval")
+SIZE = 12
+RATE = 16000
+
+
+def build_layout(kind: str, folder: Path) -> Path:
+    """Write a corpus of `SIZE` utterances a subset into `folder`, and return `folder`."""
+    assert kind in KINDS
+    year, variant = kind.split("-")
+    for subset in SUBSETS:
+        (_write_2017 if year == "asvspoof2017" else _write_2019)(Path(folder), variant.upper(), subset)
+    return Path(folder)
+
+
+def _write_2017(folder, version, subset):
+    prefix = "ASVspoof2017_V2" if version == "V2" else "ASVspoof2017"
+    rows = []
+    for index in range(SIZE):
+        name = f"{subset[0].upper()}_{1000001 + index}.wav"
+        role = _record(folder / f"{prefix}_{subset}" / name, subset, index)
+        label = "spoof" if role.replay else "genuine"
+        rows.append([name, label, f"M00{role.speaker[1:]}", f"S0{index % 3 + 1}", *(role.replay or "---")])
+    protocol = f"{prefix}_{subset}.{'trn' if subset == 'train' else 'trl'}"
+    if version == "V2":
+        _write_rows(folder / "protocol_V2" / f"{protocol}.txt", rows)
+    elif subset != "eval":
+        _write_rows(folder / "protocol" / protocol, rows)
+    else:
+        unkeyed = f"E_{1000001 + SIZE}.wav"
+        _record(folder / f"{prefix}_eval" / unkeyed, subset, SIZE)
+        _write_rows(folder / "protocol" / protocol, [*([row[0], row[3]] for row in rows), [unkeyed, "S01"]])
+        _write_rows(folder / "protocol" / "ASVspoof2017_eval_v2_key.trl.txt", [row[:2] for row in rows])
+
+
+def _write_2019(folder, access, subset):
+    prefix, dotted = f"ASVspoof2019_{access}", f"ASVspoof2019.{access}"
+    audio = folder / f"{prefix}_{subset}" / "flac"
+    attacks = ("AA", "BC", "CB") if access == "PA" else ("A01", "A02", "A03")
+    rows = []
+    for index in range(SIZE):
+        name = f"{access}_{subset[0].upper()}_{index + 1:07d}"
+        role = _record(audio / f"{name}.flac", subset, index)
+        environment = ("aaa", "bca")[index // 2 % 2] if access == "PA" else "-"
+        attack, label = (attacks[index // 2 % 3], "spoof") if role.replay else ("-", "bonafide")
+        rows.append([f"{access}_00{role.speaker[1:]}", name, environment, attack, label])
+    protocol = f"{dotted}.cm.{subset}.{'trn' if subset == 'train' else 'trl'}.txt"
+    _write_rows(folder / f"{prefix}_cm_protocols" / protocol, rows)
+    if subset == "train":
+        return
+
+    enrolment = f"{access}_{subset[0].upper()}_A0000001"
+    _record(audio / f"{enrolment}.flac", subset, SIZE)
+    listing = folder / f"{prefix}_asv_protocols" / f"{dotted}.asv.{subset}.male.trn.txt"
+    _write_rows(listing, [[rows[0][0], enrolment]])
+    rng = np.random.default_rng(len(subset))
+    trials = [("bonafide", "target", 12), ("bonafide", "nontarget", -12), (attacks[0], "spoof", 6)]
+    scores = [[source, kind, f"{x:.5f}"] for source, kind, mean in trials for x in rng.normal(mean, 8, 40)]
+    _write_rows(folder / f"{prefix}_asv_scores" / f"{dotted}.asv.{subset}.gi.trl.scores.txt", scores)
+
+
+def _record(path, subset, index):
+    utterance = utterance_id(subset, index)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, synthesise(utterance, seed=0, seconds=0.5, sample_rate=RATE), RATE, "PCM_16")
+    return role_of(utterance)
+
+
+def _write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(" ".join(row) + "\n" for row in rows))
