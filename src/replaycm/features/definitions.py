@@ -1,0 +1,67 @@
+"""The built-in features, and turning a user's definition into a complete one."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from replaycm import features
+from replaycm.errors import InputError
+from replaycm.features.base import Extractor, checked_samples, feature_type
+from replaycm.validation import suggestion, validated
+
+BUILT_IN: dict[str, dict[str, Any]] = {
+    "mfs": {"type": "slope", "scale": "mel", "filters": 100, "fft": 1024},
+    "lfs": {"type": "slope", "scale": "linear", "filters": 70},
+    "mfcc": {"type": "cepstrum", "scale": "mel", "filters": 40},
+    "lfcc": {"type": "cepstrum", "scale": "linear", "filters": 70},
+    "imfcc": {"type": "cepstrum", "scale": "inverted-mel", "filters": 40},
+    "cqcc": {"type": "cqcc"},
+    "cqcc_v2": {"type": "cqcc", "coefficients": 20, "log_energy": True, "normalize": "cmvn"},
+}
+
+
+def type_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(features.__path__) if feature_type(module.name)]
+
+
+def resolve(name: str, changes: Mapping[str, Any], sample_rate: int) -> dict[str, Any]:
+    """The validated definition, with every setting spelt out. A built-in one changes key by key."""
+    built_in = BUILT_IN.get(name, {})
+    keeps_type = changes.get("type", built_in.get("type")) == built_in.get("type")
+    values = {**built_in, **changes} if keeps_type else dict(changes)
+    prefix = f"features.{name}."
+    if "type" not in values:
+        raise InputError(
+            f"features.{name}: this is not a built-in feature, so it needs a type. "
+            f"Otherwise: {suggestion(name, BUILT_IN)}"
+        )
+    kind = str(values.pop("type"))
+    module = feature_type(kind)
+    if module is None:
+        raise InputError(f"{prefix}type: there is no type {kind!r}. {suggestion(kind, [*type_names(), 'scores'])}")
+    settings = validated(module.Settings, values, prefix=prefix)
+    try:
+        settings.check(sample_rate)
+    except InputError as error:
+        raise InputError(f"{prefix}{error}") from None
+    return {"type": kind, **asdict(settings)}
+
+
+@lru_cache(maxsize=64)
+def _extractor(name: str, changes: tuple[tuple[str, Any], ...], sample_rate: int) -> Extractor:
+    if name not in BUILT_IN and "type" not in dict(changes):
+        raise InputError(f"There is no built-in feature {name!r}. {suggestion(name, BUILT_IN)}")
+    return Extractor(resolve(name, dict(changes), sample_rate), sample_rate)
+
+
+def extract(name: str, samples: ArrayLike, *, sample_rate: int = 16000, **changes: Any) -> np.ndarray:
+    """A built-in feature of mono samples scaled to ±1, as float32 (frames, dimensions), normalised.
+
+    Keyword arguments change its settings as the config would: `extract("mfs", samples, width=5)`.
+    """
+    return _extractor(name, tuple(sorted(changes.items())), sample_rate)(checked_samples(samples))

@@ -1,0 +1,1 @@
+"""Diagonal-covariance Gaussian mixtures: compiled kernels, the EM loop, and a scikit-learn estimator."""
