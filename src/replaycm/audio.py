@@ -22,7 +22,7 @@ MAX_SECONDS = 1800
 # A program that writes WAV to a pipe cannot know the length, and gives 0 or a size from about 2 GiB up.
 _PLACEHOLDER_SIZE = 0x7FFF0000
 _UNCOMPRESSED_WAV = {0x0001, 0x0003, 0x0006, 0x0007, 0xFFFE}  # PCM, float, A-law, mu-law, extensible
-_UNDECODABLE = "cannot be decoded as WAV (PCM or float) or FLAC; convert it to one of these"
+_UNDECODABLE = "cannot be decoded, being damaged or in another format; export it again as PCM WAV or FLAC"
 _RESTORE = "copy or export it again"
 
 

@@ -28,7 +28,7 @@ _PROTOCOLS = "protocol_V2"
 def download_asvspoof2017(folder: Path, *, base_url: str = OFFICIAL) -> None:
     """Make `folder` a corpus, fetching only the archives that are neither in it nor already unpacked.
 
-    An archive or an unpacked folder gets its name only once it is whole, so an interrupted run can be repeated.
+    An unpacked folder gets its name only once it is whole, so an interrupted run can be repeated.
     """
     folder = Path(folder)
     print(LICENCE, file=sys.stderr)

@@ -80,7 +80,7 @@ def finite_scores(sheet: Sheet, cells: Sequence[str]) -> NDArray[np.float64]:
             sheet.refuse(with_comma, problem, "write all scores with a decimal point and no grouping")
     scores = np.array([float(_plain_number(cell)) if is_number(cell) else np.nan for cell in cells])
     sheet.refuse(
-        ((int(row), repr(cells[row])) for row in np.flatnonzero(~np.isfinite(scores))),
+        ((row, repr(cells[row])) for row in np.flatnonzero(~np.isfinite(scores)).tolist()),
         "missing or non-finite scores",
         "give each line a finite number",
     )

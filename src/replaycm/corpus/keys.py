@@ -1,4 +1,4 @@
-"""Read the label of each utterance from a file that has no subsets: a protocol, a key, a labelled score file."""
+"""Read labels from a file that has no subsets: a protocol, a key, a score file with labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ def read_key_sheet(path: Path) -> Sheet:
     return with_header(path, text, known) or without_header(path, text, has_label, _FORM)
 
 
-def has_label(cells: list[str]) -> bool:
+def has_label(cells: Sequence[str]) -> bool:
     return any(cell.lower() in fields.LABELS for cell in cells)
 
 

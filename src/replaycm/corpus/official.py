@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from replaycm.corpus import fields
@@ -110,7 +111,7 @@ def read_protocol(path: Path, layout: Layout, subset: str) -> Columns:
     }
 
 
-def _is_trial(cells: list[str]) -> bool:
+def _is_trial(cells: Sequence[str]) -> bool:
     """Official ids, such as E_1000001 and PA_E_0000001, end in an underscore and a number."""
     ids = fields.utterance_ids(cells)
     return has_label(cells) or any("_" in name and name.rpartition("_")[2].isdigit() for name in ids)

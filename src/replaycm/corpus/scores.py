@@ -1,5 +1,6 @@
 """Read other systems' score files, and match their scores to utterances."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,10 +44,12 @@ def align_scores(scores: pd.Series, utterances: Sequence[str], *, source: Path) 
     """Return the score of each of `utterances`, in their order. Scores of other utterances are ignored."""
     by_id = dict(zip(fields.utterance_ids(scores.index.tolist()), scores.tolist(), strict=True))
     ids = fields.utterance_ids(list(utterances))
+    if not by_id.keys() >= set(ids):
+        by_id = _by_file_name(by_id) | by_id
     if missing := [name for name in ids if name not in by_id]:
         cure = "score every trial"
         if len(missing) == len(ids) and by_id:
-            cure = f"its ids look like {next(iter(by_id))}, so check that it is for this corpus and subset"
+            cure = f"its ids look like {scores.index[0]}, so check that it is for this corpus and subset"
         refuse(missing, f"{source}: missing scores for {len(missing):,} of {len(ids):,} utterances", cure)
     return np.array([by_id[name] for name in ids], dtype=np.float64)
 
@@ -67,6 +70,13 @@ def read_verification_scores(path: Path) -> tuple[Scores, Scores, Scores]:
     return target, nontarget, spoof
 
 
-def _ends_in_number(cells: list[str]) -> bool:
+def _by_file_name(by_id: dict[str, float]) -> dict[str, float]:
+    """Many systems list a recording by its path, which stands for the file's name if no other shares it."""
+    names = [path.replace("\\", "/").rpartition("/")[2] for path in by_id]
+    counts = Counter(names)
+    return {name: score for name, score in zip(names, by_id.values(), strict=True) if counts[name] == 1}
+
+
+def _ends_in_number(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
     return len(filled) > 1 and fields.is_number(filled[-1])

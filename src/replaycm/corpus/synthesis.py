@@ -25,24 +25,24 @@ class Device(NamedTuple):
 
 
 _DEVICES = {
-    "P01": Device(380, 7800, 5, 0.5),
-    "P02": Device(120, 5200, 4, 0.3),
-    "P03": Device(220, 6800, 7, 0.7),
-    "P04": Device(70, 9000, 3, 0.4),
-    "P05": Device(520, 6000, 6, 0.2),
-    "P06": Device(300, 9000, 5, 0.6),
-    "P07": Device(90, 4600, 4, 0.2),
-    "P08": Device(450, 7000, 7, 0.4),
-    "P09": Device(60, 5600, 3, 0.3),
-    "P10": Device(180, 8500, 6, 0.8),
-    "P11": Device(50, 12000, 2, 0.15),
-    "P12": Device(620, 5000, 8, 0.6),
-    "R01": Device(60, 7400, 2),
-    "R02": Device(110, 6900, 3),
-    "R03": Device(40, 7700, 1),
-    "R04": Device(150, 7200, 3),
-    "R05": Device(90, 6600, 2),
-    "R06": Device(30, 7800, 1),
+    "P01": Device(300, 9000, 4, 0.5),
+    "P02": Device(90, 5600, 3, 0.3),
+    "P03": Device(180, 7500, 5, 0.7),
+    "P04": Device(60, 11000, 2, 0.9),
+    "P05": Device(400, 6500, 4, 0.2),
+    "P06": Device(260, 11000, 4, 0.6),
+    "P07": Device(70, 5000, 3, 0.2),
+    "P08": Device(380, 9000, 5, 0.4),
+    "P09": Device(50, 5400, 2, 0.2),
+    "P10": Device(140, 10000, 4, 1.0),
+    "P11": Device(50, 14000, 1, 0.15),
+    "P12": Device(480, 5600, 6, 0.6),
+    "R01": Device(50, 7900, 1.5),
+    "R02": Device(90, 7500, 2),
+    "R03": Device(30, 8400, 1),
+    "R04": Device(120, 7800, 2),
+    "R05": Device(70, 7200, 1.5),
+    "R06": Device(30, 8600, 1),
 }
 _TAIL_SECONDS = 0.2  # of a room's echo
 
@@ -52,21 +52,22 @@ def synthesise(utterance: str, *, seed: int, seconds: float, sample_rate: int) -
     role = role_of(utterance)
     take = _generator(seed, utterance)
     length = max(1, round(seconds * sample_rate * take.triangular(0.6, 0.9, 1.5)))
-    level = 10 ** (take.uniform(-36, -26) / 20)
+    level = 10 ** (take.uniform(-34, -20) / 20)
     size = _fast_length(length + round(_TAIL_SECONDS * sample_rate))
     bands = _Bands(size, sample_rate)
 
     speech = speak(length, sample_rate, speaker=_generator(seed, role.speaker), take=take)
-    spectrum = np.fft.rfft(speech, size)
+    spectrum = bands.spectrum(speech)
     if role.replay:
         spectrum = _replayed(spectrum, role.replay, bands, seed, take)
 
     microphone = Device(take.uniform(40, 160), take.uniform(7000, 9000), resonances=2.5)
-    spectrum *= bands.room(take, reverberation=take.uniform(0.1, 0.45), echo=take.uniform(-16, -4))
-    spectrum += bands.noise(spectrum, take, below=take.uniform(24, 44))
+    spectrum *= bands.room(take, reverberation=take.uniform(0.1, 0.45), echo=take.uniform(-14, 2))
+    spectrum += bands.noise(spectrum, take, below=take.uniform(20, 42))
     spectrum *= bands.response(microphone, take, order=8)
     samples = np.fft.irfft(spectrum, size)[:length]
-    samples *= level / _rms(samples)
+    # Echoes lower the peaks, so neither the peak nor the RMS level alone is fixed: the other would tell.
+    samples *= level / (_rms(samples) * float(np.abs(samples).max()) + 1e-20) ** 0.5
     samples += 6e-5 * take.standard_normal(length, dtype=np.float32)  # the converter's own noise
     return np.clip(samples, -1, 1)
 
@@ -75,16 +76,16 @@ def _replayed(
     spectrum: NDArray, replay: Replay, bands: "_Bands", seed: int, take: np.random.Generator
 ) -> NDArray:
     recorder, loudspeaker = _DEVICES[replay.recording], _DEVICES[replay.playback]
-    spectrum = spectrum + bands.noise(spectrum, take, below=take.uniform(34, 50))
+    spectrum = spectrum + bands.noise(spectrum, take, below=take.uniform(36, 54))
     spectrum *= bands.response(recorder, _generator(seed, replay.recording), order=24)
 
     signal = np.fft.irfft(spectrum, bands.size)
-    signal *= loudspeaker.drive * take.uniform(0.1, 0.5) / _rms(signal)
-    spectrum = np.fft.rfft(np.tanh(signal + 0.1) - float(np.tanh(0.1)))  # the bias adds even harmonics
+    signal *= loudspeaker.drive * take.uniform(0.03, 0.2) / _rms(signal)
+    spectrum = bands.spectrum(np.tanh(signal + 0.1) - float(np.tanh(0.1)))  # the bias adds even harmonics
     spectrum *= bands.response(loudspeaker, _generator(seed, replay.playback), order=4)
 
     room = _generator(seed, replay.environment)
-    echo = room.uniform(-16, -8) + take.uniform(-4, 4)
+    echo = room.uniform(-20, -12) + take.uniform(-4, 4)
     return spectrum * bands.room(take, reverberation=room.uniform(0.15, 0.5), echo=echo)
 
 
@@ -96,6 +97,10 @@ class _Bands:
         self.sample_rate = sample_rate
         self.hertz = np.maximum(np.fft.rfftfreq(size, 1 / sample_rate), 1).astype(np.float32)
 
+    def spectrum(self, signal: NDArray) -> NDArray:
+        # Any scale will do, since levels are set afterwards, and NumPy's unscaled transform is the slower.
+        return np.fft.rfft(signal, self.size, norm="ortho")
+
     def response(self, device: Device, design: np.random.Generator, *, order: int) -> Signal:
         """A device's gain: a pass band whose top falls off with `order`, and resonances drawn by `design`."""
         hertz = np.geomspace(1, self.sample_rate / 2, 1024)
@@ -106,12 +111,12 @@ class _Bands:
         return np.interp(self.hertz, hertz, 10 ** (decibels / 20) / np.sqrt(band)).astype(np.float32)
 
     def room(self, take: np.random.Generator, *, reverberation: float, echo: float) -> NDArray:
-        """The direct sound and a diffuse tail of `echo` dB, which falls by 60 dB in `reverberation` seconds."""
+        """The direct sound and a tail of `echo` dB, which falls by 60 dB in `reverberation` seconds."""
         time = np.arange(round(_TAIL_SECONDS * self.sample_rate), dtype=np.float32) / self.sample_rate
         impulse = take.standard_normal(len(time), dtype=np.float32) * 1e-3 ** (time / reverberation)
         impulse *= 10 ** (echo / 20) / (_rms(impulse) * len(time) ** 0.5)
         impulse[0] = 1
-        return np.fft.rfft(impulse, self.size)
+        return self.spectrum(impulse)
 
     def noise(self, spectrum: NDArray, take: np.random.Generator, *, below: float) -> NDArray:
         """Coloured noise, `below` dB under the signal."""

@@ -1,6 +1,7 @@
 """A user's own corpus: a table with a row for each recording."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _SUBSETS = {name: name for name in SUBSETS} | {
     "development": "dev",
     "evaluation": "eval",
 }
+_EXTENSION = re.compile(r"\.\w+$")
 _NEEDED = "a corpus table needs the columns path (or utterance, if it has no audio), label and subset"
 
 
@@ -42,26 +44,35 @@ def table_corpus(sheet: Sheet) -> Corpus:
         columns["utterance"] = fields.unique_ids(sheet, cells["utterance"], "give each row its own")
     else:
         columns["utterance"] = _ids_from_paths(sheet, given_paths)
-    for name, values in cells.items():
-        if name == "speaker" or (name and name not in COLUMNS):
-            columns[name] = fields.conditions(values)
+    groupings = [name for name in cells if name == "speaker" or (name and name not in COLUMNS)]
+    columns |= {name: fields.conditions(cells[name]) for name in groupings}
+    notices = _notices(sheet, columns, groupings)
+    return Corpus(utterance_table(columns), kind="table", title=sheet.path.name, notices=notices)
 
+
+def _notices(sheet: Sheet, columns: dict[str, list[str]], groupings: list[str]) -> list[str]:
+    """Point out what is allowed, but may be a slip."""
     notices = [
         f"Column {number} of {sheet.path.name} has no name and is ignored."
         for number, (name, values) in enumerate(zip(sheet.names, sheet.columns, strict=True), start=1)
         if not name and any(values)
     ]
-    if 0 < (unlabelled := columns["label"].count("")) < subsets.count("eval"):
-        notices.append(f"{unlabelled:,} of the {subsets.count('eval'):,} eval rows have no label.")
-    return Corpus(utterance_table(columns), kind="table", title=sheet.path.name, notices=notices)
+    unlabelled, trials = columns["label"].count(""), columns["subset"].count("eval")
+    if 0 < unlabelled < trials:
+        notices.append(f"{unlabelled:,} of the {trials:,} eval rows have no label.")
+    for name in groupings:
+        values = sorted(set(columns[name]))
+        for row, first in repeats([value.lower() for value in values])[:1]:
+            notices.append(f"Column {name} has both {values[first]} and {values[row]}, which are kept apart.")
+    return notices
 
 
 def _absolute_paths(sheet: Sheet, given: Sequence[str], subsets: Sequence[str]) -> list[str]:
     empty = ((row, "no path") for row, path in enumerate(given) if not path)
     sheet.refuse(empty, "rows with no recording", "give each a path, or remove it")
     # Strings, not Path objects, which would take seconds for a large corpus.
-    folder, home = os.path.join(sheet.path.parent.resolve(), ""), os.path.expanduser("~")  # noqa: PTH111, PTH118
-    paths = [home + path[1:] if path.startswith("~/") else path for path in given]
+    folder = str(sheet.path.parent.resolve()).rstrip("/") + "/"
+    paths = [os.path.expanduser(path) if path[0] == "~" else path for path in given]  # noqa: PTH111
     paths = [os.path.normpath(path if path.startswith("/") else folder + path) for path in paths]
     repeated = repeats(paths)
     sheet.refuse(
@@ -79,7 +90,7 @@ def _absolute_paths(sheet: Sheet, given: Sequence[str], subsets: Sequence[str]) 
 
 
 def _ids_from_paths(sheet: Sheet, given: Sequence[str]) -> list[str]:
-    bare = [os.path.splitext(path)[0] for path in given]  # noqa: PTH122
+    bare = [_EXTENSION.sub("", path) for path in given]
     stems = fields.utterance_ids([path.rpartition("/")[2] for path in bare])
     if len(set(stems)) == len(stems):
         return stems

@@ -14,7 +14,9 @@ _SEPARATORS = "\t;|,"
 _LINES_SAMPLED = 100
 _OFFENDERS_SHOWN = 20
 
-Row = tuple[int, list[str]]  # a line's number and its cells
+# Not lists: the garbage collector would keep revisiting one for every line of a large protocol.
+Cells = tuple[str, ...]
+Row = tuple[int, Cells]  # with the number of its line
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,12 @@ def with_header(path: Path, text: str, known: Collection[str]) -> Sheet | None:
     return None
 
 
-def without_header(path: Path, text: str, is_record: Callable[[list[str]], bool], form: str) -> Sheet:
+def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], form: str) -> Sheet:
     """Read rows of equal width. Rows above the first that `is_record` accepts may be a title."""
-    rows = _split(path, text, _separator(text), start=1)
+    separator = _separator(text)
+    rows = _split(path, text, separator, start=1)
+    if separator == "\t":  # lines added by another tool may have spaces instead
+        rows = [(line, cells if len(cells) > 1 else tuple(cells[0].split())) for line, cells in rows]
     widths = Counter(len(cells) for _, cells in rows)
     if len(widths) > 1:
         # The first lines are enough to outvote a title, and testing every line would be slow.
@@ -104,6 +109,7 @@ def without_header(path: Path, text: str, is_record: Callable[[list[str]], bool]
         f"write each as {form}",
     )
     sheet = _sheet(path, rows, names=[])
+    # A spreadsheet may add empty columns on either side.
     while not any(sheet.columns[-1]):
         sheet.columns.pop()
     while not any(sheet.columns[0]):
@@ -129,7 +135,7 @@ def _headed_sheet(path: Path, rows: list[Row]) -> Sheet:
         f"{path}: the header on line {header_line} repeats a column name",
         "rename or remove one of each",
     )
-    padding = [""] * width
+    padding = ("",) * width
     return _sheet(path, [(line, (cells + padding)[:width]) for line, cells in rows], names)
 
 
@@ -154,17 +160,17 @@ def _split(path: Path, text: str, separator: str, *, start: int) -> list[Row]:
     """The rows that are not blank, from line `start` on. A space stands for any run of white space."""
     text = text.split("\n", start - 1)[-1]
     if separator == " " and '"' not in text:
-        numbered = enumerate(map(str.split, text.split("\n")), start)
+        numbered = enumerate(map(tuple, map(str.split, text.split("\n"))), start)
         return [row for row in numbered if row[1]]
     if separator == " ":
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    else:  # padding after a closing quote, which a strict reader takes for a stray quote
+    elif '" ' in text:  # padding after a closing quote, which a strict reader takes for a stray quote
         text = re.sub(rf'" +(?=[{separator}\n]|$)', '"', text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     rows, line = [], start
     try:
-        for cells in reader:
-            cells = list(map(str.strip, cells))
+        for padded in reader:
+            cells = tuple(map(str.strip, padded))
             if any(cells):
                 rows.append((line, cells))
             line = start + reader.line_num
@@ -173,10 +179,10 @@ def _split(path: Path, text: str, separator: str, *, start: int) -> list[Row]:
     return rows
 
 
-def _is_comment(cells: list[str], width: int) -> bool:
+def _is_comment(cells: Cells, width: int) -> bool:
     """A file's name may begin with # too, but then its row is complete."""
-    return cells[0].startswith("#") and (cells[0][1:2] in ("", " ") or len(cells) != width)
+    return cells[0][:1] == "#" and (cells[0][1:2] in ("", " ") or len(cells) != width)
 
 
-def _shapes(cells: list[str]) -> set[str]:
+def _shapes(cells: Cells) -> set[str]:
     return {re.sub(r"\d", "0", cell) for cell in cells if re.search(r"\w", cell)}

@@ -25,7 +25,7 @@ _FORMANT_LEVELS = np.array([1, 0.45, 0.22, 0.12, 0.06, 0.035, 0.02])
 def speak(
     length: int, sample_rate: int, *, speaker: np.random.Generator, take: np.random.Generator
 ) -> NDArray[np.float32]:
-    """Return `length` samples of babble with silence around it. `speaker` draws the voice, `take` the rest."""
+    """Return `length` samples of babble amid silence. `speaker` draws the voice, `take` the rest."""
     pitch = speaker.uniform(95, 210)
     tract = speaker.uniform(0.92, 1.12) * speaker.uniform(0.96, 1.04, len(_BANDWIDTHS))
     levels = _FORMANT_LEVELS * speaker.lognormal(0, 0.2, len(_BANDWIDTHS))
@@ -66,9 +66,11 @@ def speak(
     melody = track(pitch * take.lognormal(0, 0.1, phones) * np.linspace(1.1, 0.9, phones))[:, 0]
     pulses = _pulse_train(np.repeat(melody / sample_rate, hop), padded)
     noise = take.standard_normal((frames, 2 * len(hertz)), dtype=np.float32).view(np.complex64)
-    spectra = _spectra(pulses, hop) * voiced + noise * (unvoiced * (hop / 2) ** 0.5)
-    halves = np.fft.irfft(spectra) * _window(hop)
-    return (halves[1:, :hop] + halves[:-1, hop:]).ravel()[:length]
+    # Each pulse is spread over some milliseconds, or its sharp peak would mark the speech with fewer echoes.
+    chirp = np.exp(2j * np.pi * take.uniform(0.5, 1) * np.sin(hertz / 200))
+    spectra = _spectra(pulses, hop) * chirp * voiced + noise * (0.5 * unvoiced)
+    halves = np.fft.irfft(spectra, norm="ortho") * _window(hop)
+    return (halves[1:, :hop] + halves[:-1, hop:]).ravel()[:length].astype(np.float32)
 
 
 def _pulse_train(cycles_per_sample: NDArray[np.float32], length: int) -> NDArray[np.float32]:
@@ -89,5 +91,6 @@ def _window(hop: int) -> NDArray[np.float32]:
     return np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
 
 
-def _spectra(signal: NDArray[np.float32], hop: int) -> NDArray[np.complex64]:
-    return np.fft.rfft(np.lib.stride_tricks.sliding_window_view(signal, 2 * hop)[::hop] * _window(hop))
+def _spectra(signal: NDArray[np.float32], hop: int) -> NDArray:
+    frames = np.lib.stride_tricks.sliding_window_view(signal, 2 * hop)[::hop]
+    return np.fft.rfft(frames * _window(hop), norm="ortho")
