@@ -63,7 +63,9 @@ def checked_samples(samples: ArrayLike) -> np.ndarray:
     if array.ndim != 1 or not array.size:
         raise InputError(f"Samples must be one channel that is not empty; these have shape {array.shape}.")
     if array.dtype.kind != "f":
-        raise InputError(f"Samples must be floats scaled to ±1, not {array.dtype}. Divide 16-bit ones by 32768.")
+        raise InputError(
+            f"Samples must be floats scaled to ±1, not {array.dtype}. Divide 16-bit ones by 32768."
+        )
     if not np.isfinite(array).all():
         raise InputError("The samples hold NaN or infinity. Repair or leave out this recording.")
     return np.ascontiguousarray(array, dtype=np.float32)

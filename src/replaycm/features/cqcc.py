@@ -45,7 +45,9 @@ class Settings(FeatureSettings):
 
     def check(self, sample_rate: int) -> None:
         if self.coefficients > (points := len(self.grid(sample_rate))):
-            raise InputError(f"coefficients: the resampled spectrum has {points} points. Use at most that many.")
+            raise InputError(
+                f"coefficients: the resampled spectrum has {points} points. Use at most that many."
+            )
 
 
 @lru_cache(maxsize=8)

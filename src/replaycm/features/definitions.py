@@ -43,7 +43,9 @@ def resolve(name: str, changes: Mapping[str, Any], sample_rate: int) -> dict[str
     kind = str(values.pop("type"))
     module = feature_type(kind)
     if module is None:
-        raise InputError(f"{prefix}type: there is no type {kind!r}. {suggestion(kind, [*type_names(), 'scores'])}")
+        raise InputError(
+            f"{prefix}type: there is no type {kind!r}. {suggestion(kind, [*type_names(), 'scores'])}"
+        )
     settings = validated(module.Settings, values, prefix=prefix)
     try:
         settings.check(sample_rate)

@@ -43,7 +43,9 @@ class Settings(FeatureSettings):
 
     def fft_points(self, sample_rate: int) -> int:
         """By default, the first power of two that holds a frame and has a bin for each filter's peak."""
-        needed = max(to_samples(self.frame_ms, sample_rate), sample_rate / np.diff(self.edges(sample_rate)).min())
+        needed = max(
+            to_samples(self.frame_ms, sample_rate), sample_rate / np.diff(self.edges(sample_rate)).min()
+        )
         return self.fft or min(MAX_FFT, max(16, 2 ** int(np.ceil(np.log2(needed)))))
 
     def weights(self, sample_rate: int) -> np.ndarray:
@@ -62,7 +64,9 @@ class Settings(FeatureSettings):
         top = self.high_hz or sample_rate / 2
         frame = to_samples(self.frame_ms, sample_rate)
         if top > sample_rate / 2:
-            raise InputError(f"high_hz: {top:g} is above half the sample rate. Use at most {sample_rate / 2:g}.")
+            raise InputError(
+                f"high_hz: {top:g} is above half the sample rate. Use at most {sample_rate / 2:g}."
+            )
         if self.low_hz >= top:
             raise InputError(f"low_hz: {self.low_hz:g} leaves no band. Use less than {top:g}.")
         if self.fft_points(sample_rate) < frame:

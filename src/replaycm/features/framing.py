@@ -13,4 +13,6 @@ def frames_of(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
     if len(samples) < length:
         samples = np.pad(samples, (0, length - len(samples)))
     step = samples.strides[0]
-    return as_strided(samples, (1 + (len(samples) - length) // hop, length), (hop * step, step), writeable=False)
+    return as_strided(
+        samples, (1 + (len(samples) - length) // hop, length), (hop * step, step), writeable=False
+    )

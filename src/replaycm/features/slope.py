@@ -31,4 +31,6 @@ class Settings(filterbank.Settings):
         if self.width > self.filters:
             raise InputError(f"width: {self.width} is more than the {self.filters} filters. Lower it.")
         if self.coefficients and self.coefficients >= self.filters:
-            raise InputError(f"coefficients: there are only {self.filters - 1} slopes. Use at most that many.")
+            raise InputError(
+                f"coefficients: there are only {self.filters - 1} slopes. Use at most that many."
+            )

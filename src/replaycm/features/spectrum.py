@@ -56,7 +56,9 @@ def _interpolate(fine: np.ndarray, points: int, length: int, spectrum: np.ndarra
             imaginary += taper[j] * (up * above.imag + down * below.imag)
         centre = _mirrored(fine, points, nearest)
         scale = np.exp(-SPREAD * offset * offset)
-        spectrum[k] = complex(scale * (real + taper[0] * centre.real), scale * (imaginary + taper[0] * centre.imag))
+        spectrum[k] = complex(
+            scale * (real + taper[0] * centre.real), scale * (imaginary + taper[0] * centre.imag)
+        )
 
 
 @kernel

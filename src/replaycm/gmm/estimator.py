@@ -50,7 +50,9 @@ class GMM(DensityMixin, BaseEstimator):
         check_scalar(self.variance_floor, "variance_floor", Real, min_val=0, include_boundaries="neither")
         frames = validate_data(self, X, dtype=[np.float32, np.float64], order="C")
         if len(frames) < self.n_components:
-            raise ValueError(f"n_samples={len(frames)} is fewer than n_components={self.n_components}. Lower it.")
+            raise ValueError(
+                f"n_samples={len(frames)} is fewer than n_components={self.n_components}. Lower it."
+            )
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
@@ -93,7 +95,9 @@ class GMM(DensityMixin, BaseEstimator):
             check_is_fitted(self, "means_")
         given = self.weights_, self.means_, self.covariances_
         known = getattr(self, "_mixture", None)
-        if known is None or not all(map(np.array_equal, given, (known.weights, known.means, known.variances))):
+        if known is None or not all(
+            map(np.array_equal, given, (known.weights, known.means, known.variances))
+        ):
             known = self._mixture = Mixture(*(np.array(values, dtype=np.float64) for values in given))
         return known
 
@@ -104,5 +108,7 @@ class GMM(DensityMixin, BaseEstimator):
             return np.ascontiguousarray(X)
         frames = validate_data(self, X, dtype=[np.float32, np.float64], order="C", reset=False)
         if frames.shape[1] != self.means_.shape[1]:
-            raise ValueError(f"X has {frames.shape[1]} features, but GMM is expecting {self.means_.shape[1]}.")
+            raise ValueError(
+                f"X has {frames.shape[1]} features, but GMM is expecting {self.means_.shape[1]}."
+            )
         return frames

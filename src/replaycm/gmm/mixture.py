@@ -26,7 +26,9 @@ class Scaling:
     centre: np.ndarray
     scale: np.ndarray
 
-    def densities(self, frames: np.ndarray, packed: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    def densities(
+        self, frames: np.ndarray, packed: np.ndarray
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Yield each block's first frame, densities and rows [1, x, x², padding]. The buffers are reused."""
         terms, components = packed.shape
         step = max(1, min(len(frames), 1024, BLOCK_DENSITIES // components))
@@ -55,7 +57,9 @@ class Mixture:
     def _standardised(self) -> tuple[Scaling, np.ndarray]:
         centre = self.weights @ self.means
         scale = np.sqrt(self.weights @ (self.variances + (self.means - centre) ** 2))
-        return Scaling(centre, scale), pack(self.weights, (self.means - centre) / scale, self.variances / scale**2)
+        return Scaling(centre, scale), pack(
+            self.weights, (self.means - centre) / scale, self.variances / scale**2
+        )
 
     def log_densities(self, frames: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Blocks of weighted log densities, up to a constant that all components share."""

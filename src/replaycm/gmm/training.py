@@ -50,7 +50,9 @@ def fit(
     converged = False
     with ThreadPoolExecutor(threads) as pool:
 
-        def statistics(source: Frames, packed: np.ndarray, add: Callable[..., float]) -> tuple[np.ndarray, float]:
+        def statistics(
+            source: Frames, packed: np.ndarray, add: Callable[..., float]
+        ) -> tuple[np.ndarray, float]:
             def of_chunk(start: int) -> tuple[np.ndarray, float]:
                 chunk = source[start : start + CHUNK_FRAMES]
                 sums = np.zeros((components, row_width(chunk.shape[1])), np.float32)
@@ -66,7 +68,9 @@ def fit(
         for _ in range(START_PASSES):
             # With equal variances the x² terms are the same for every component, so the product omits them.
             nearest = pack(np.ones(components), means, np.ones_like(means))[: 1 + means.shape[1]]
-            weights, means, variances = _maximise(statistics(sample, nearest, kernels.assign)[0], variance_floor, rng)
+            weights, means, variances = _maximise(
+                statistics(sample, nearest, kernels.assign)[0], variance_floor, rng
+            )
         # A cluster of a few frames says little about its spread, so EM starts from the pooled one.
         variances = np.broadcast_to(weights @ variances, means.shape)
 
@@ -80,7 +84,9 @@ def fit(
     return Fit(mixture, likelihoods, converged)
 
 
-def _in_order(pool: ThreadPoolExecutor, threads: int, work: Callable[[int], Any], starts: range) -> Iterator[Any]:
+def _in_order(
+    pool: ThreadPoolExecutor, threads: int, work: Callable[[int], Any], starts: range
+) -> Iterator[Any]:
     """`map`, with a bounded number of results waiting."""
     for first in range(0, len(starts), 16 * threads):
         yield from (pool.map if threads > 1 else map)(work, starts[first : first + 16 * threads])

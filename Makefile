@@ -1,0 +1,28 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: demo test test-slow lint
+
+demo: .venv/.has-test
+	$(BIN)/snakemake --cores $(CORES)
+
+test: demo
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+test-slow: .venv/.has-dev
+	$(BIN)/pytest -n 2 -m slow
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "replaycm needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.has-test .venv/.has-dev: .venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,28 @@
+# The paper's experiment. Every value here is the default; docs/settings.md lists all settings.
+# Paths are relative to the folder of the run.
+
+# demo (synthetic), a folder in an official ASVspoof layout, or a table with path, label and subset.
+corpus: demo
+
+# Results go to results/NAME. null names it after the corpus.
+experiment: null
+
+# Up to 12. Built in: cqcc, cqcc_v2, mfcc, lfcc, imfcc, mfs, lfs, and those of the extended preset.
+streams: [cqcc, mfcc, lfs, mfs]
+
+# Change a built-in feature key by key, or define your own and add its name to streams.
+features:
+  # mfs: {filters: 100, width: 3, normalize: cms}
+  # lcnn: {type: scores, dev: lcnn.dev.txt, eval: lcnn.eval.txt}
+  # flux: {type: python, file: flux.py}
+
+gmm:
+  components: [64, 128, 256, 512]  # a number, or a list to choose from on dev
+  iterations: 20
+  seed: 0
+
+cohort:
+  size: 30  # likewise
+
+# true cuts the silence before and after the speech.
+trim: false

@@ -1,0 +1,1 @@
+"""What each `replaycm` command does. `replaycm.cli` imports only the one that was asked for."""

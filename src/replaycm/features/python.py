@@ -1,0 +1,113 @@
+"""A user's own feature: a function in their own Python file.
+
+The file and the modules beside it that it imports travel as text in the definition. So a cache entry or a
+detector always runs the code that it was made with, wherever the files have gone since.
+"""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+
+from replaycm.errors import InputError
+from replaycm.features.base import FeatureSettings, Normalization
+from replaycm.features.postprocess import normalized
+
+MAIN = "replaycm_feature"  # the file's module name, so that it may be called anything
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(FeatureSettings):
+    file: str
+    function: str = "extract"
+    options: dict[str, Any] = field(default_factory=dict)
+    data: tuple[str, ...] = ()
+    model: Literal["gmm", "linear"] = "gmm"
+    normalize: Normalization = "none"
+    sources: dict[str, str] = field(default_factory=dict)  # by path relative to the file's folder; filled in
+
+    @property
+    def classifier(self) -> Literal["gmm", "linear"]:
+        return self.model
+
+    @cached_property
+    def code(self) -> "_Code":
+        return _Code(self)
+
+
+class _Code:
+    """An importer over the stored sources. Its modules are visible only while the feature runs."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.folder = Path(settings.file).parent
+        self.paths = {
+            path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): path
+            for path in settings.sources
+        }
+        self.paths[MAIN] = Path(settings.file).name
+        self.modules: dict[str, ModuleType] = {}
+
+    def _owns(self, name: str) -> bool:
+        return any(known == name or known.startswith(f"{name}.") for known in self.paths)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if not self._owns(name):
+            return None
+        is_package = self.paths.get(name, "__init__.py").endswith("__init__.py")
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.modules[module.__name__] = module
+        if path := self.paths.get(module.__name__):
+            module.__file__ = str(self.folder / path)
+            exec(compile(self.settings.sources[path], module.__file__, "exec"), vars(module))
+
+    @contextmanager
+    def function(self) -> Iterator[Callable[..., Any]]:
+        hidden = {name: sys.modules.pop(name) for name in self.paths if name in sys.modules}
+        sys.modules.update(self.modules)
+        sys.meta_path.insert(0, self)
+        try:
+            yield getattr(import_module(MAIN), self.settings.function)
+        except Exception as error:
+            ours = {str(self.folder / path) for path in self.settings.sources}
+            steps = [step for step in traceback.extract_tb(error.__traceback__) if step.filename in ours]
+            where = f"{steps[-1].filename}, line {steps[-1].lineno}" if steps else self.settings.file
+            raise InputError(
+                f"{where}: {type(error).__name__}: {error}. "
+                f"It must define {self.settings.function}(samples, sample_rate, **options)."
+            ) from error
+        finally:
+            sys.meta_path.remove(self)
+            self.modules = {name: sys.modules.pop(name) for name in self.modules if name in sys.modules}
+            sys.modules.update(hidden)
+
+
+def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
+    with settings.code.function() as function:
+        # A copy, since a detector hands the same samples to every stream.
+        frames = np.array(function(samples.copy(), sample_rate, **settings.options), dtype=np.float32)
+    if settings.model == "linear" and frames.ndim == 1:
+        frames = frames[None]
+    source = f"{settings.file}: {settings.function}"
+    if frames.ndim != 2 or not frames.size or (settings.model == "linear" and len(frames) > 1):
+        wanted = (
+            "(dimensions,)" if settings.model == "linear" else "(frames, dimensions), with at least one frame"
+        )
+        raise InputError(f"{source} returned shape {frames.shape}. Return {wanted}.")
+    if not np.isfinite(frames).all():
+        raise InputError(f"{source} returned NaN or infinity. Add a floor before taking logs or dividing.")
+    return normalized(frames, settings.normalize)

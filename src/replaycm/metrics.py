@@ -1,0 +1,160 @@
+"""Error rates and detection costs, all as fractions. A higher score means genuine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from replaycm.errors import InputError
+
+MISS_WEIGHT = 1.9  # of the ASVspoof 5 cost, against 1 for a false alarm
+PRIOR_SPOOF, PRIOR_TARGET, PRIOR_NONTARGET = 0.05, 0.9405, 0.0095
+FALSE_ALARM_COST = 10
+BATCH_SCORES = 2**18
+
+
+def batches(rows: int, trials: int) -> Iterator[slice]:
+    """Groups of systems or resamples whose curves are worked out together, in bounded memory."""
+    step = max(1, BATCH_SCORES // trials)
+    return (slice(first, min(first + step, rows)) for first in range(0, rows, step))
+
+
+def _at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
+    return np.take_along_axis(values, index[..., None], axis=-1)[..., 0]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Error rates along the last axis: point i rejects the i lowest scores. Other axes hold other curves."""
+
+    scores: np.ndarray
+    miss: np.ndarray
+    false_alarm: np.ndarray
+
+    @classmethod
+    def of(cls, scores: np.ndarray, genuine: np.ndarray, counts: np.ndarray | None = None) -> Self:
+        """`scores` is (trials,) or (systems, trials). `counts`, (resamples, trials), repeats one system's trials."""
+        order = np.argsort(scores)
+        ranked = np.take_along_axis(scores, order, axis=-1)
+        weight = 1 if counts is None else counts[:, order]
+        shape = np.broadcast_shapes(np.shape(weight), order.shape)
+        miss, accepted = np.zeros((2, *shape[:-1], shape[-1] + 1))
+        is_genuine = genuine[order]
+        np.cumsum(is_genuine * weight, axis=-1, out=miss[..., 1:])
+        np.cumsum(~is_genuine * weight, axis=-1, out=accepted[..., 1:])
+        # No threshold parts tied scores, so the points between them repeat the first one.
+        distinct = ranked[..., 1:] != ranked[..., :-1]
+        for rejected in (miss, accepted):
+            rejected[..., 1:-1] *= distinct
+            rejected /= rejected[..., -1:].copy()
+        return cls(ranked, miss, np.subtract(1, accepted, out=accepted))
+
+    def eer(self) -> np.ndarray:
+        """Where the ROC convex hull crosses the diagonal.
+
+        Only that edge of the hull is needed: a chord across the diagonal is pushed outwards, to the point
+        farthest beyond it, until there is none.
+        """
+        left_miss, left_alarm = np.zeros(self.miss.shape[:-1]), np.ones(self.miss.shape[:-1])
+        right_miss, right_alarm = left_alarm, left_miss
+        while True:
+            a, b = left_alarm - right_alarm, right_miss - left_miss
+            chord = a * left_miss + b * left_alarm
+            farthest = np.argmin(a[..., None] * self.miss + b[..., None] * self.false_alarm, axis=-1)
+            miss, alarm = _at(self.miss, farthest), _at(self.false_alarm, farthest)
+            beyond = a * miss + b * alarm < chord - 1e-14
+            if not beyond.any():
+                return chord / (a + b)
+            left, right = beyond & (miss < alarm), beyond & (miss >= alarm)
+            left_miss, left_alarm = np.where(left, miss, left_miss), np.where(left, alarm, left_alarm)
+            right_miss, right_alarm = np.where(right, miss, right_miss), np.where(right, alarm, right_alarm)
+
+    def nearest_point(self) -> np.ndarray:
+        return np.argmin(np.abs(self.miss - self.false_alarm), axis=-1)
+
+    def nearest_eer(self) -> np.ndarray:
+        """The mean of the two error rates where they are closest, as ASVspoof has used since 2019."""
+        point = self.nearest_point()
+        return (_at(self.miss, point) + _at(self.false_alarm, point)) / 2
+
+    def eer_threshold(self) -> np.ndarray:
+        """Midway between the highest score rejected and the lowest accepted, at the nearest point."""
+        point = np.clip(self.nearest_point(), 1, self.scores.shape[-1] - 1)
+        return (_at(self.scores, point - 1) + _at(self.scores, point)) / 2
+
+    def min_cost(self, miss_weight: float, false_alarm_weight: float) -> np.ndarray:
+        return np.min(miss_weight * self.miss + false_alarm_weight * self.false_alarm, axis=-1)
+
+    def min_dcf(self) -> np.ndarray:
+        return self.min_cost(MISS_WEIGHT, 1)
+
+
+def pooled(genuine_scores: ArrayLike, spoof_scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """All scores, and which of them are genuine."""
+    genuine, spoof = (
+        np.asarray(scores, dtype=np.float64).ravel() for scores in (genuine_scores, spoof_scores)
+    )
+    scores = np.concatenate([genuine, spoof])
+    if not len(genuine) or not len(spoof) or np.isnan(scores).any():
+        raise InputError("An error rate needs at least one genuine and one spoof score, and no NaN.")
+    return scores, np.arange(len(scores)) < len(genuine)
+
+
+def eer(genuine_scores: ArrayLike, spoof_scores: ArrayLike) -> float:
+    """The equal error rate on the ROC convex hull, as Bosaris computes it. A fraction."""
+    return float(Curve.of(*pooled(genuine_scores, spoof_scores)).eer())
+
+
+def act_dcf(llrs: np.ndarray, genuine: np.ndarray) -> float:
+    """The detection cost at the Bayes threshold. Meaningful for calibrated log-likelihood ratios only."""
+    accepted = llrs >= -np.log(MISS_WEIGHT)
+    return float(MISS_WEIGHT * np.mean(~accepted[genuine]) + np.mean(accepted[~genuine]))
+
+
+def cllr(llrs: np.ndarray, genuine: np.ndarray) -> float:
+    """The cost of log-likelihood ratios in bits: 0 is perfect, 1 is no information."""
+    return float(
+        (np.logaddexp(0, -llrs[genuine]).mean() + np.logaddexp(0, llrs[~genuine]).mean()) / np.log(4)
+    )
+
+
+def tandem_costs(target: np.ndarray, nontarget: np.ndarray, spoof: np.ndarray) -> tuple[float, float, float]:
+    """The t-DCF's C0, C1 and C2, from a verification system's scores at its EER threshold."""
+    curve = Curve.of(*pooled(target, nontarget))
+    threshold = curve.scores[max(0, int(curve.nearest_point()) - 1)]
+    c0 = PRIOR_TARGET * np.mean(target < threshold)
+    c0 += FALSE_ALARM_COST * PRIOR_NONTARGET * np.mean(nontarget >= threshold)
+    return (
+        float(c0),
+        float(PRIOR_TARGET - c0),
+        float(FALSE_ALARM_COST * PRIOR_SPOOF * np.mean(spoof >= threshold)),
+    )
+
+
+def measures(
+    scores: np.ndarray,
+    accepted: np.ndarray,
+    genuine: np.ndarray,
+    tandem: tuple[float, float, float] | None = None,
+) -> dict[str, np.ndarray]:
+    """The columns of `eer.csv` for one or many systems: EERs and accuracy in percent, errors as counts."""
+    curve = Curve.of(scores, genuine)
+    columns = {
+        "eer": 100 * curve.eer(),
+        "accuracy": 100 * np.mean(accepted == genuine, axis=-1),
+        "misses": np.sum(genuine & ~accepted, axis=-1),
+        "false_alarms": np.sum(accepted & ~genuine, axis=-1),
+        "eer_nearest": 100 * curve.nearest_eer(),
+        "min_dcf": curve.min_dcf(),
+    }
+    if tandem:
+        c0, c1, c2 = tandem
+        cost = curve.min_cost(c1, c2)
+        with np.errstate(invalid="ignore"):  # undefined where verification alone rejects every spoof
+            columns |= {
+                "min_tdcf_2019": cost / min(c1, c2),
+                "min_tdcf_2021": (c0 + cost) / (c0 + min(c1, c2)),
+            }
+    return columns

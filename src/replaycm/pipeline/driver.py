@@ -1,0 +1,143 @@
+"""What the Snakefile asks: which inputs and resources a job has, and whether results/NAME is up to date."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from replaycm.errors import InputError
+from replaycm.exits import reported_errors
+from replaycm.pipeline.inventory import corpus_source, experiment_name
+from replaycm.pipeline.keys import encoded, key_of, library_version
+from replaycm.pipeline.paths import MANIFEST, PLANNED, RESULTS, lock_cache
+from replaycm.pipeline.publishing import is_published, read_state
+from replaycm.pipeline.recipes import Recipe, read_recipe, write_if_different
+from replaycm.pipeline.settings import load_experiment
+
+if TYPE_CHECKING:
+    from replaycm.pipeline.plan import Plan
+
+OUT_OF_DATE = Path(".snakemake/replaycm-out-of-date")
+
+
+class Driver:
+    """Plans on first need. A cluster job parses the Snakefile too, and only reads its recipe."""
+
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        self._workflow = workflow
+        self.folder = RESULTS / "NAME"
+        if workflow.is_main_process:
+            with reported_errors():
+                self.experiment = load_experiment(config)
+                self.folder = RESULTS / experiment_name(self.experiment.settings)
+
+    @property
+    def _executing(self) -> bool:
+        return self._workflow.executor_plugin is not None and not self._workflow.dryrun
+
+    @cached_property
+    def _plan(self) -> "Plan":
+        from replaycm.pipeline.plan import Plan
+
+        settings = self.experiment.settings
+        earlier = read_state(self.folder / MANIFEST).get("corpus")
+        if settings.experiment is None and earlier not in (None, corpus_source(settings)):
+            raise InputError(
+                f"{self.folder} holds the results of another corpus, {earlier}. Set experiment to a new name "
+                f"(--config experiment=NAME), or to {self.folder.name} to replace them."
+            )
+        if self._executing:
+            lock_cache()
+        plan = Plan(self.experiment)
+        if self._executing:
+            plan.recipes.write()
+        return plan
+
+    @cached_property
+    def _state(self) -> dict[str, Any]:
+        """What results/NAME will record about itself, under a key that changes with any of it."""
+        plan = self._plan
+        recipes = plan.recipes.by_key.values()
+        libraries = {
+            name: version for recipe in recipes for name, version in recipe["code"]["libraries"].items()
+        }
+        state = {
+            "corpus": corpus_source(self.experiment.settings),
+            "settings": {**self.experiment.resolved(), "experiment": self.folder.name},
+            "libraries": dict(sorted(libraries.items())),
+        }
+        key = key_of(encoded([state, plan.corpus, plan.tables, plan.report, plan.detector]))
+        tools = {name: library_version(name) for name in ("snakemake", "h5py")}
+        return {"key": key, **state, "tools": tools}
+
+    def _bundles(self, file: str) -> list[str]:
+        plan = self._plan
+        if asked := re.fullmatch(r"scores/([^/]+)/([^/]+)\.txt", file):
+            return [plan.system_scores(*asked.groups())]
+        if file == "eer.csv":
+            return [plan.corpus, plan.tables]
+        if file == "detector.h5":
+            return [plan.detector]
+        return [plan.corpus, plan.tables, plan.report, plan.detector]
+
+    def published_inputs(self, wildcards: Any) -> list[str]:
+        """The bundles behind a file in results/NAME, and a fresh file if it must be published again.
+
+        Its path has no key, and Snakemake remakes an existing output only for an input that is newer.
+        """
+        with reported_errors():
+            if wildcards.experiment != self.folder.name:
+                raise InputError(
+                    f"These settings make {self.folder}, not {RESULTS / wildcards.experiment}. "
+                    "Give the same --config or --configfile as for that experiment."
+                )
+            state, bundles = self._state, self._bundles(wildcards.file)
+            if self._executing:
+                self._plan.recipes.write()
+                write_if_different(
+                    self.folder / PLANNED, encoded({**state, "cache": self._plan.recipes.keys()})
+                )
+            stale = [] if is_published(self.folder, state["key"], bundles) else [self._fresh_file]
+            return [*self._settled(bundles), *stale]
+
+    @cached_property
+    def _fresh_file(self) -> str:
+        OUT_OF_DATE.parent.mkdir(exist_ok=True)
+        OUT_OF_DATE.write_text(str(time.time_ns()))  # Snakemake ignores a newer input whose content it knows
+        return str(OUT_OF_DATE)
+
+    def _settled(self, paths: list[str]) -> list[str]:
+        """A keyed file cannot be out of date, so its age counts only when the user forces a rerun."""
+        from snakemake.io import ancient
+
+        return paths if self._workflow.dag_settings.forcerun else [ancient(path) for path in paths]
+
+    def _recipe(self, key: str) -> Recipe:
+        with reported_errors():
+            if not self._workflow.is_main_process:
+                return read_recipe(key)
+            if key not in self._plan.recipes.by_key:
+                raise InputError(
+                    f"No cache file of this experiment has the key {key}. Ask for a file in {self.folder}."
+                )
+            return self._plan.recipes.by_key[key]
+
+    def inputs(self, name: str) -> Callable[[Any], list[str]]:
+        """An input function for the recipe's inputs of this name."""
+        return lambda wildcards: self._settled(self._recipe(wildcards.key)["inputs"].get(name, []))
+
+    def threads(self, wildcards: Any) -> int:
+        return self._recipe(wildcards.key)["resources"]["threads"]
+
+    def mem_mb(self, wildcards: Any, attempt: int) -> int:
+        return attempt * self._recipe(wildcards.key)["resources"]["mem_mb"]
+
+    def runtime(self, wildcards: Any, attempt: int) -> int:
+        return attempt * self._recipe(wildcards.key)["resources"]["runtime"]
+
+    def summary(self) -> str:
+        """What a finished run prints."""
+        said = read_state(self.folder / MANIFEST).get("summary", {}).values()
+        return "\n".join(["", *filter(None, said), f"Results are in {self.folder}", ""])

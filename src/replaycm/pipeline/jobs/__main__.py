@@ -1,0 +1,43 @@
+"""Run one recipe: `python -m replaycm.pipeline.jobs KEY THREADS`."""
+
+import gc
+import json
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from replaycm.atomic import atomically
+from replaycm.errors import InputError
+from replaycm.exits import reported_errors
+from replaycm.pipeline.keys import code_identity, file_digest
+from replaycm.pipeline.paths import recipe_path
+
+BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def run(key: str, threads: int) -> None:
+    from replaycm.pipeline.cache import Job
+
+    recipe = json.loads(recipe_path(key).read_bytes())
+    # Otherwise what the new code or file gives would be cached under the old key.
+    if code_identity(recipe["code"]["modules"]) != recipe["code"]:
+        raise InputError("The code or a library changed while the workflow was running. Run it again.")
+    for path, digest in recipe["files"].items():
+        if file_digest(Path(path)) != digest:
+            raise InputError(f"{path} changed while the workflow was running. Run it again.")
+    stage = import_module(f"replaycm.pipeline.jobs.{recipe['stage']}")
+    with atomically(Path(recipe["output"])) as partial:
+        stage.run(Job(recipe["inputs"], recipe["lists"], recipe["params"], threads), partial)
+
+
+def main(key: str, threads: str) -> None:
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before NumPy loads; see replaycm.blas
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    with reported_errors():
+        run(key, int(threads))
+    gc.freeze()  # spares the collection at exit
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

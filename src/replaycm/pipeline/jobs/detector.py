@@ -1,0 +1,58 @@
+"""The selected system as `detector.h5`. It holds dev figures only."""
+
+from pathlib import Path
+
+import numpy as np
+
+from replaycm import records
+from replaycm.detector import FORMAT_ATTRIBUTE, FORMAT_VERSION
+from replaycm.metrics import act_dcf, cllr, measures
+from replaycm.pipeline.cache import Job, save_bundle
+from replaycm.pipeline.outcome import Outcome
+
+
+def run(job: Job, output: Path) -> None:
+    outcome, features = Outcome(job), job.params["features"]
+    system = outcome.systems[outcome.selected]
+    if foreign := [name for name in system.streams if name not in features]:
+        summary = (
+            f"There is no detector: the selected system uses another tool's scores ({', '.join(foreign)}), "
+            "which replaycm cannot compute for new audio. For one, run without those streams."
+        )
+        save_bundle(output, {}, summary=summary)
+        return
+
+    llrs, genuine = outcome.llrs("dev"), outcome.trials["dev"].genuine
+    arrays, streams = {"dev_spoof_scores": np.sort(llrs[~genuine])}, {}
+    models = dict(zip(features, job.records("models"), strict=True))
+    for meta, scores in job.records("streams"):
+        if (name := meta["stream"]) in system.streams:
+            own = models[name].arrays | {pool: scores[pool] for pool in ("cohort_genuine", "cohort_spoof")}
+            arrays |= {f"streams/{name}/{key}": values for key, values in own.items()}
+            streams[name] = {
+                "feature": features[name],
+                "classifier": models[name].meta["classifier"],
+                "cohort_size": meta["cohort_size"],
+            }
+    figures = {
+        name: value.item()
+        for name, value in measures(llrs, llrs > outcome.fusion["threshold"], genuine).items()
+    }
+    info = {
+        "system": vars(system),
+        "streams": streams,
+        "sample_rate": job.params["sample_rate"],
+        "trim": job.params["trim"],
+        "calibration": outcome.fusion["calibration"],
+        "threshold": outcome.fusion["threshold"],
+        "corpus": outcome.corpus["title"],
+        "synthetic": outcome.corpus["synthetic"],
+        "dev": {
+            "trials": len(llrs),
+            **figures,
+            "act_dcf": act_dcf(llrs, genuine),
+            "cllr": cllr(llrs, genuine),
+        },
+    }
+    content = records.to_bytes(records.Record(info, arrays), **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
+    save_bundle(output, {"detector.h5": content})

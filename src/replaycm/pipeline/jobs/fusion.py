@@ -1,0 +1,28 @@
+"""Every system fitted on dev, the one that dev selects, and its calibration. No eval label comes in here."""
+
+from pathlib import Path
+
+import numpy as np
+
+from replaycm.fusion import Dev, fit_all
+from replaycm.logistic import calibrate
+from replaycm.metrics import Curve
+from replaycm.pipeline.cache import Job, save
+from replaycm.pipeline.streams import stream_scores
+from replaycm.selection import select
+
+
+def run(job: Job, output: Path) -> None:
+    genuine = np.array(job.read_list("genuine"))
+    dev = Dev(stream_scores(job.records("streams"), "dev"), genuine, job.read_list("speakers"))
+    systems, eers = fit_all(dev)
+    selected = select(systems, eers, dev)
+    slope, offset = calibrate(dev.scores(selected), genuine)
+    meta = {
+        "systems": [vars(system) for system in systems],
+        "dev_eers": eers.tolist(),
+        "selected": selected.name,
+        "calibration": {"slope": slope, "offset": offset},
+        "threshold": float(Curve.of(slope * dev.scores(selected) + offset, genuine).eer_threshold()),
+    }
+    save(output, meta, dev.cross_fitted)

@@ -1,0 +1,33 @@
+"""The layout of the results folder."""
+
+import fcntl
+import os
+import sys
+from pathlib import Path
+
+RESULTS = Path("results")
+CACHE = RESULTS / "cache"
+MANIFEST = "manifest.json"  # in results/NAME: what was published, and from what
+PLANNED = ".planned.json"  # in results/NAME: the cache entries of the latest run, finished or not
+
+
+def recipe_path(key: str) -> Path:
+    return CACHE / "recipes" / f"{key}.json"
+
+
+def lock(path: Path, *, waiting_message: str = "") -> int:
+    """Hold a lock until the descriptor is closed or the process dies, so that a kill leaves none behind."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        print(waiting_message, file=sys.stderr)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    except OSError:
+        pass  # Some cluster file systems have no locks. Writes are atomic there too.
+    return descriptor
+
+
+def lock_cache() -> int:
+    return lock(CACHE / ".lock", waiting_message=f"Waiting for another run that is using {CACHE} to end.")

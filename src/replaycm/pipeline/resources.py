@@ -1,0 +1,59 @@
+"""Threads, memory and run time for each kind of job, from the size of its input.
+
+The rates are about five times those measured on one 2021 server core: a scheduler kills a job that overruns.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+BYTES_A_SECOND = 12_000  # of audio: a well-compressed 16 kHz FLAC, so that other files are overestimated
+BASE_MB = 600
+BASE_MINUTES = 5
+MAX_THREADS = 8
+
+
+class Resources(NamedTuple):
+    threads: int
+    mem_mb: int
+    runtime: int  # minutes
+
+    @classmethod
+    def of(cls, *, seconds: float = 0, megabytes: float = 0, threads: int = 1) -> Self:
+        return cls(threads, BASE_MB + math.ceil(megabytes), BASE_MINUTES + math.ceil(seconds / 60))
+
+
+class Audio(NamedTuple):
+    """How much audio a job covers."""
+
+    seconds: float
+    longest: float
+
+
+def for_signals(audio: Audio) -> Resources:
+    """Decoding, synthesis or features: the CQCC of the longest recording sets the memory."""
+    return Resources.of(seconds=0.02 * audio.seconds, megabytes=1.5 * audio.longest)
+
+
+def _pass_seconds(audio_seconds: float, components: int) -> float:
+    return 100 * audio_seconds * 5e-6 * (1 + components / 200)
+
+
+def for_training(audio_seconds: float, components: int, iterations: int) -> Resources:
+    seconds = iterations * _pass_seconds(audio_seconds, components)
+    # Short jobs fill the cores side by side; only long ones gain from threads. The run time allows for one.
+    threads = min(MAX_THREADS, 1 + int(seconds / 900))
+    frames_mb = min(300, 0.04 * audio_seconds)
+    return Resources.of(
+        seconds=seconds, megabytes=frames_mb + threads * (20 + components / 40), threads=threads
+    )
+
+
+def for_scoring(audio: Audio, sizes: list[int]) -> Resources:
+    seconds = sum(2 * _pass_seconds(audio.seconds, components) for components in sizes)
+    return Resources.of(seconds=seconds, megabytes=0.1 * audio.longest + sum(sizes) / 50)
+
+
+def for_tables(trials: int, streams: int) -> Resources:
+    """Fusion, tables and the report: every subset of the streams, and a thousand resamples."""
+    seconds = trials * (2e-6 * 2**streams + 2e-4 * streams)
+    return Resources.of(seconds=seconds, megabytes=200 + trials * (2e-3 + 3e-4 * streams))

@@ -1,0 +1,199 @@
+"""Every setting of an experiment, with its default and its limits."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from replaycm.errors import InputError
+from replaycm.features.base import Extractor
+from replaycm.features.definitions import BUILT_IN, resolve
+from replaycm.pipeline.user_code import with_sources
+from replaycm.validation import suggestion, validated
+
+MAX_STREAMS = 12
+STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,17}"  # twelve of them must fit in one folder name
+DEMO = "demo"
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _not_a_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Give a number")
+    return value
+
+
+def _whole(low: int, high: int) -> Any:
+    return Field(ge=low, le=high), BeforeValidator(_not_a_truth_value)
+
+
+Seed = Annotated[int, *_whole(0, 2**32 - 1)]
+Candidates = (
+    BeforeValidator(_listed),
+    Field(min_length=1),
+    AfterValidator(lambda values: sorted(set(values))),
+)
+
+
+class _Section:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}
+
+
+@dataclass(frozen=True)
+class GmmSettings(_Section):
+    components: Annotated[list[Annotated[int, *_whole(1, 8192)]], *Candidates] = field(
+        default_factory=lambda: [64, 128, 256, 512]
+    )
+    iterations: Annotated[int, *_whole(1, 1000)] = 20
+    seed: Seed = 0
+
+
+@dataclass(frozen=True)
+class LinearSettings(_Section):
+    shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.3
+
+
+@dataclass(frozen=True)
+class CohortSettings(_Section):
+    size: Annotated[list[Annotated[int, *_whole(2, 1000)]], *Candidates] = field(default_factory=lambda: [30])
+    seed: Seed = 0
+
+
+@dataclass(frozen=True)
+class DemoSettings(_Section):
+    train: Annotated[int, *_whole(8, 200_000)] = 300
+    dev: Annotated[int, *_whole(8, 200_000)] = 200
+    eval: Annotated[int, *_whole(8, 200_000)] = 400
+    seconds: Annotated[float, Field(ge=0.2, le=600)] = 3.1
+    seed: Seed = 0
+
+
+@dataclass(frozen=True)
+class VerificationScores(_Section):
+    dev: str | None = None
+    eval: str | None = None
+
+
+@dataclass(frozen=True)
+class ScoreStream(_Section):
+    """Another system's scores: `polarity` is the class that lies above `threshold`."""
+
+    dev: str
+    eval: str | None = None
+    threshold: float | Literal["dev"] = 0.0
+    polarity: Literal["genuine", "spoof"] = "genuine"
+
+
+@dataclass(frozen=True)
+class FeatureStream:
+    feature: dict[str, Any]
+    classifier: str
+    model: GmmSettings | LinearSettings
+
+
+@dataclass(frozen=True)
+class Settings(_Section):
+    corpus: Annotated[str, Field(min_length=1)] = DEMO
+    experiment: str | None = None
+    streams: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)] = field(
+        default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"]
+    )
+    features: dict[str, dict[str, Any]] = field(default_factory=dict)
+    gmm: GmmSettings = GmmSettings()
+    linear: LinearSettings = LinearSettings()
+    cohort: CohortSettings = CohortSettings()
+    trim: bool = False
+    sample_rate: Annotated[int, *_whole(8000, 96000)] = 16000
+    shard_size: Annotated[int, *_whole(2, 100_000)] = 1000
+    verification_scores: VerificationScores = VerificationScores()
+    demo: DemoSettings = DemoSettings()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Validated settings, and the complete definition of each stream in use, sorted by name."""
+
+    settings: Settings
+    streams: dict[str, FeatureStream | ScoreStream]
+
+    @property
+    def feature_streams(self) -> dict[str, FeatureStream]:
+        return {name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)}
+
+    def resolved(self) -> dict[str, Any]:
+        """A config that spells out every setting."""
+        definitions = {}
+        for name, stream in self.streams.items():
+            if isinstance(stream, ScoreStream):
+                definitions[name] = {"type": "scores", **asdict(stream)}
+            else:
+                feature = {key: value for key, value in stream.feature.items() if key != "sources"}
+                definitions[name] = {**feature, stream.classifier: asdict(stream.model)}
+        return asdict(replace(self.settings, streams=list(self.streams), features=definitions))
+
+
+def load_experiment(config: Mapping[str, Any]) -> Experiment:
+    """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
+    settings = validated(Settings, _without_empty_sections(config))
+    _check_stream_names(settings)
+    # A definition that is not in use is checked too: it is most often a misspelt built-in one.
+    defined = {name: _stream(name, settings) for name in sorted({*settings.features, *settings.streams})}
+    streams = {name: stream for name, stream in defined.items() if name in settings.streams}
+    for name, stream in streams.items():
+        if isinstance(stream, FeatureStream) and stream.feature["type"] == "python":
+            streams[name] = replace(stream, feature=with_sources(name, stream.feature))
+    return Experiment(settings, streams)
+
+
+def _without_empty_sections(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A section whose lines are all commented out reads as null."""
+    sections = ("features", "gmm", "linear", "cohort", "verification_scores", "demo")
+    return {key: value for key, value in config.items() if value is not None or key not in sections}
+
+
+def _check_stream_names(settings: Settings) -> None:
+    names = settings.streams
+    if len(names) > MAX_STREAMS:
+        raise InputError(
+            f"streams: every subset is tried, so the limit is {MAX_STREAMS}, not {len(names)}. Drop some."
+        )
+    for position, name in enumerate(names):
+        if not re.fullmatch(STREAM_NAME, name):
+            raise InputError(f"streams: {name!r} cannot be a name. Use up to 18 letters, digits, _, . and -.")
+        if name.lower() in map(str.lower, names[:position]):
+            raise InputError(f"streams: {name} is listed twice. Remove one.")
+        if name not in BUILT_IN and name not in settings.features:
+            cure = suggestion(name, [*BUILT_IN, *settings.features])
+            raise InputError(f"streams: {name} is neither built in nor defined under features. {cure}")
+
+
+def _stream(name: str, settings: Settings) -> FeatureStream | ScoreStream:
+    prefix = f"features.{name}."
+    # Inside a mapping given with --config, every value arrives as text.
+    definition = {
+        key: None if value in ("null", "None") else value
+        for key, value in settings.features.get(name, {}).items()
+    }
+    if definition.get("type") == "scores":
+        del definition["type"]
+        return validated(ScoreStream, definition, prefix=prefix)
+    changes = {kind: definition.pop(kind) for kind in ("gmm", "linear") if kind in definition}
+    feature = resolve(name, definition, settings.sample_rate)
+    classifier = Extractor(feature, settings.sample_rate).settings.classifier
+    own = changes.pop(classifier, {})
+    for other in changes:
+        raise InputError(f"{prefix}{other}: this stream's classifier is {classifier}. Remove the setting.")
+    if not isinstance(own, dict):
+        raise InputError(
+            f"{prefix}{classifier}: give a mapping of settings, as for {classifier} at the top level."
+        )
+    shared = getattr(settings, classifier)
+    model = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{classifier}.")
+    return FeatureStream(feature, classifier, model)

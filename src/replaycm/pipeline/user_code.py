@@ -1,0 +1,79 @@
+"""Gathering a user's own feature: its sources, and everything else that its result depends on."""
+
+import json
+import sys
+from importlib.metadata import packages_distributions, version
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from replaycm.errors import InputError
+from replaycm.pipeline.keys import NUMERICAL_LIBRARIES, code_identity, file_digest
+from replaycm.pipeline.sources import examine
+
+
+def with_sources(name: str, feature: dict[str, Any]) -> dict[str, Any]:
+    """The definition with the text of its file and of the modules beside it that it imports."""
+    for setting, files in (("file", [feature["file"]]), ("data", feature["data"])):
+        for file in files:
+            if not Path(file).is_file():
+                raise InputError(
+                    f"features.{name}.{setting}: {file} does not exist. Give its path from the folder of the run."
+                )
+    try:
+        json.dumps(feature["options"])
+    except TypeError:
+        raise InputError(
+            f"features.{name}.options: use only numbers, text, lists and mappings. Quote dates."
+        ) from None
+    main = Path(feature["file"])
+    sources: dict[str, str] = {}
+    waiting = [main.name]
+    while waiting:
+        path = main.parent / (relative := waiting.pop())
+        if relative in sources or not path.is_file():
+            continue
+        try:
+            sources[relative] = decode_source(path.read_bytes())
+            imports = examine(sources[relative], str(path), package=_package(relative)).imports
+        except (SyntaxError, UnicodeError) as error:
+            raise InputError(
+                f"features.{name}.file: {path} is not valid Python: {error}. Correct it."
+            ) from None
+        for module in imports:
+            stem = module.replace(".", "/")
+            waiting += [f"{stem}.py", f"{stem}/__init__.py"]
+    return {**feature, "sources": dict(sorted(sources.items()))}
+
+
+def _package(relative: str) -> str:
+    return ".".join(Path(relative).parent.parts)
+
+
+def identity(feature: dict[str, Any]) -> dict[str, Any]:
+    """What stands for the definition in a cache key: comments do not count, data and libraries do."""
+    examined = {
+        path: examine(text, path, package=_package(path)) for path, text in feature["sources"].items()
+    }
+    imported = {module.partition(".")[0] for source in examined.values() for module in source.imports}
+    local = {Path(path).parts[0].removesuffix(".py") for path in examined}
+    libraries = imported - local - sys.stdlib_module_names - {"replaycm"}
+    known = (
+        NUMERICAL_LIBRARIES if libraries <= NUMERICAL_LIBRARIES.keys() else packages_distributions()
+    )  # slow
+    return {
+        **feature,
+        "sources": {path: source.digest for path, source in examined.items()},
+        "data": {file: file_digest(Path(file)) for file in feature["data"]},
+        "libraries": {
+            name: version(name) for library in sorted(libraries) for name in known.get(library, ())
+        },
+        # The public names load on demand, so no import statement shows which of them the feature uses.
+        "replaycm": code_identity(_public_modules()) if "replaycm" in imported else None,
+    }
+
+
+def _public_modules() -> list[str]:
+    from replaycm.features.definitions import type_names
+
+    return ["replaycm", *(f"replaycm.features.{name}" for name in type_names())]

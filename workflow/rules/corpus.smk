@@ -1,0 +1,24 @@
+rule corpus:
+    """The table of utterances."""
+    output:
+        "results/cache/corpus/{key}.h5",
+    log:
+        "results/cache/corpus/{key}.log",
+    priority: 40
+    localrule: True
+    shell:
+        JOB
+
+
+rule demo_audio:
+    """One shard of the synthetic corpus."""
+    output:
+        directory("results/cache/demo_audio/{key}"),
+    log:
+        "results/cache/demo_audio/{key}.log",
+    priority: 30
+    resources:
+        mem_mb=driver.mem_mb,
+        runtime=driver.runtime,
+    shell:
+        JOB
