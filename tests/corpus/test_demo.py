@@ -58,12 +58,16 @@ def test_recordings_have_the_mean_duration_and_do_not_clip(recorded):
     assert all(0.01 < np.abs(samples).max() < 1 for samples in recorded.samples)
 
 
+def crest_factor(samples):
+    return np.abs(samples).max() / samples.std()
+
+
 def leading_silence(samples):
     return np.argmax(np.abs(samples) > 0.1 * np.abs(samples).max())
 
 
 @pytest.mark.parametrize(
-    "measure", [len, np.std, np.max, leading_silence, lambda x: leading_silence(x[::-1])]
+    "measure", [len, np.std, np.max, crest_factor, leading_silence, lambda x: leading_silence(x[::-1])]
 )
 def test_no_shortcut_gives_the_class_away(recorded, measure):
     values, genuine = recorded.samples.map(measure).to_numpy(float), recorded.label == "genuine"

@@ -25,24 +25,24 @@ class Device(NamedTuple):
 
 
 _DEVICES = {
-    "P01": Device(300, 9000, 4, 0.5),
-    "P02": Device(90, 5600, 3, 0.3),
-    "P03": Device(180, 7500, 5, 0.7),
-    "P04": Device(60, 11000, 2, 0.9),
-    "P05": Device(400, 6500, 4, 0.2),
-    "P06": Device(260, 11000, 4, 0.6),
-    "P07": Device(70, 5000, 3, 0.2),
-    "P08": Device(380, 9000, 5, 0.4),
-    "P09": Device(50, 5400, 2, 0.2),
-    "P10": Device(140, 10000, 4, 1.0),
-    "P11": Device(50, 14000, 1, 0.15),
-    "P12": Device(480, 5600, 6, 0.6),
-    "R01": Device(50, 7900, 1.5),
-    "R02": Device(90, 7500, 2),
-    "R03": Device(30, 8400, 1),
-    "R04": Device(120, 7800, 2),
-    "R05": Device(70, 7200, 1.5),
-    "R06": Device(30, 8600, 1),
+    "P01": Device(480, 7800, 5, 0.5),
+    "P02": Device(120, 4400, 4, 0.3),
+    "P03": Device(300, 6000, 7, 0.7),
+    "P04": Device(200, 9000, 3, 0.9),
+    "P05": Device(620, 5400, 6, 0.2),
+    "P06": Device(420, 9000, 5, 0.6),
+    "P07": Device(90, 4000, 4, 0.2),
+    "P08": Device(580, 7000, 5, 0.4),
+    "P09": Device(60, 4200, 3, 0.3),
+    "P10": Device(360, 8500, 4, 1.0),
+    "P11": Device(80, 12000, 2, 0.15),
+    "P12": Device(720, 4800, 6, 0.6),
+    "R01": Device(60, 7400, 2),
+    "R02": Device(110, 6900, 3),
+    "R03": Device(40, 7700, 1),
+    "R04": Device(150, 7200, 3),
+    "R05": Device(90, 6600, 2),
+    "R06": Device(30, 7500, 1),
 }
 _TAIL_SECONDS = 0.2  # of a room's echo
 
@@ -61,9 +61,9 @@ def synthesise(utterance: str, *, seed: int, seconds: float, sample_rate: int) -
     if role.replay:
         spectrum = _replayed(spectrum, role.replay, bands, seed, take)
 
-    microphone = Device(take.uniform(40, 160), take.uniform(7000, 9000), resonances=2.5)
-    spectrum *= bands.room(take, reverberation=take.uniform(0.1, 0.45), echo=take.uniform(-14, 2))
-    spectrum += bands.noise(spectrum, take, below=take.uniform(20, 42))
+    microphone = Device(take.uniform(40, 140), take.uniform(7200, 9000), resonances=2)
+    spectrum *= bands.room(take, reverberation=take.uniform(0.1, 0.45), echo=take.uniform(-15, -1))
+    spectrum += bands.noise(spectrum, take, below=take.uniform(27, 45))
     spectrum *= bands.response(microphone, take, order=8)
     samples = np.fft.irfft(spectrum, size)[:length]
     # Echoes lower the peaks, so neither the peak nor the RMS level alone is fixed: the other would tell.
@@ -80,7 +80,8 @@ def _replayed(
     spectrum *= bands.response(recorder, _generator(seed, replay.recording), order=24)
 
     signal = np.fft.irfft(spectrum, bands.size)
-    signal *= loudspeaker.drive * take.uniform(0.03, 0.2) / _rms(signal)
+    # Mild, since flattened peaks would give the class away by level alone.
+    signal *= loudspeaker.drive * take.uniform(0.03, 0.15) / _rms(signal)
     spectrum = bands.spectrum(np.tanh(signal + 0.1) - float(np.tanh(0.1)))  # the bias adds even harmonics
     spectrum *= bands.response(loudspeaker, _generator(seed, replay.playback), order=4)
 
