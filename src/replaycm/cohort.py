@@ -49,7 +49,7 @@ class Cohorts:
         return cls(np.sort(dev_scores[genuine]), np.sort(dev_scores[~genuine]), size)
 
     def normalise(self, scores: np.ndarray, dev_genuine: np.ndarray | None = None) -> np.ndarray:
-        """Each score against the class opposite to its label. For the pools' own trials, pass their classes."""
+        """Against the class opposite to each score's label. For the pools' own trials, pass their classes."""
         labels = equation_3(scores)
         mislabelled = np.zeros_like(labels) if dev_genuine is None else labels != dev_genuine
         normalised = np.empty(len(scores))

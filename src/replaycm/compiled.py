@@ -6,7 +6,11 @@ from typing import Any
 import numba
 
 # Sums may be reordered and fused, which lets them vectorise; NaN and infinity keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

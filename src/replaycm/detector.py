@@ -134,7 +134,8 @@ def _threshold_for(false_alarm_rate: float, sorted_spoof_scores: np.ndarray) -> 
 def _require_sound(samples: np.ndarray, sample_rate: int) -> None:
     if len(samples) < MIN_SECONDS * sample_rate:
         raise InputError(
-            f"The recording is too short to judge: {len(samples) / sample_rate:.3f} s. Give at least {MIN_SECONDS} s."
+            f"The recording is too short to judge: {len(samples) / sample_rate:.3f} s. "
+            f"Give at least {MIN_SECONDS} s."
         )
     block = to_samples(10, sample_rate)
     audible = np.count_nonzero(frames_of(samples, block, block).std(axis=1) > SILENCE)

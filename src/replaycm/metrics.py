@@ -35,7 +35,7 @@ class Curve:
 
     @classmethod
     def of(cls, scores: np.ndarray, genuine: np.ndarray, counts: np.ndarray | None = None) -> Self:
-        """`scores` is (trials,) or (systems, trials). `counts`, (resamples, trials), repeats one system's trials."""
+        """`scores` is (trials,) or (systems, trials); `counts`, (resamples, trials), repeats trials."""
         order = np.argsort(scores)
         ranked = np.take_along_axis(scores, order, axis=-1)
         weight = 1 if counts is None else counts[:, order]

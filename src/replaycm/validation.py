@@ -1,6 +1,7 @@
 """Validating settings with pydantic, and wording its complaints for users."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any, TypeVar, get_type_hints
 
@@ -31,7 +32,8 @@ def _complaint(kind: type, fault: Mapping[str, Any]) -> str:
     if fault["type"] == "unexpected_keyword_argument":
         for part in fault["loc"][:-1]:
             kind = get_type_hints(kind)[part]
-        return f"{name}: there is no such setting. {suggestion(fault['loc'][-1], vars(kind)['__dataclass_fields__'])}"
+        cure = suggestion(fault["loc"][-1], (setting.name for setting in fields(kind)))
+        return f"{name}: there is no such setting. {cure}"
     if fault["type"] == "missing":
         return f"{name}: this setting is required. Add it."
     if fault["type"] == "dataclass_type":

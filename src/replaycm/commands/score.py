@@ -72,12 +72,11 @@ def _available_cores() -> int:
 
 
 def _recordings(path: Path) -> list[Path]:
-    """The WAV and FLAC files below a folder, hidden ones apart, and any folder in it that cannot be listed."""
+    """The WAV and FLAC files below a folder, hidden ones apart, and any folder that cannot be listed."""
     found: list[Path] = []
     seen = set()
-    for folder, inner, names in os.walk(
-        path, onerror=lambda error: found.append(Path(error.filename)), followlinks=True
-    ):
+    walk = os.walk(path, onerror=lambda error: found.append(Path(error.filename)), followlinks=True)
+    for folder, inner, names in walk:
         seen.add(Path(folder).resolve())
         inner[:] = [name for name in inner if name[0] != "." and Path(folder, name).resolve() not in seen]
         found += (

@@ -1,5 +1,7 @@
 """The passes over a block of frames that surround the matrix product."""
 
+from typing import Any
+
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
@@ -9,11 +11,13 @@ from replaycm.compiled import kernel
 NEGLIGIBLE = 14.0  # nats below a frame's best component: a share of under one in a million
 
 
-@intrinsic
-def _as_float(context: object, bits: object) -> tuple:
+def _bitcast(context: object, bits: object) -> tuple:
     return types.float32(types.int32), lambda c, builder, _, args: builder.bitcast(
         args[0], c.get_value_type(types.float32)
     )
+
+
+_as_float: Any = intrinsic(_bitcast)
 
 
 @kernel
@@ -40,7 +44,7 @@ def _largest(values: np.ndarray) -> np.float32:
 
 @kernel
 def _exponentiate(values: np.ndarray, best: np.float32) -> np.float32:
-    """Replace values by exp(value - best), to a relative 3e-7, and return their sum. libm's would not vectorise."""
+    """Replace values by exp(value - best), to 3e-7, and return their sum. libm's would not vectorise."""
     total = np.float32(0)
     for k in range(len(values)):
         power = max((values[k] - best) * np.float32(1.442695041), np.float32(-60))

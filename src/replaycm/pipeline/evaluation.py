@@ -64,7 +64,7 @@ class Evaluation:
         return list(dict.fromkeys(names))
 
     def _pairs(self) -> list[tuple[str, str]]:
-        """DLFS against its rivals, then the selected system against them all; each is its kind's best on dev."""
+        """DLFS, then the selected system, against the best on dev of each other kind."""
         groups = (("dlfs",), SINGLE_KINDS, ("mean",), ("logistic",))
         best = [name for kinds in groups for name in self.outcome.ranked_on_dev(*kinds)[:1]]
         pairs = [(best[0], rival) for rival in best[1:]]

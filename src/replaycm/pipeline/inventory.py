@@ -50,8 +50,8 @@ def open_corpus(experiment: Experiment) -> "Corpus":
             if (count := counts.get((subset, label), 0)) < least:
                 other_cure = ", or give cohort.size as one number" if count >= MIN_DEV else ""
                 raise InputError(
-                    f"{settings.corpus}: {subset} has {count} {label} utterances, and needs at least {least}. "
-                    f"Add some{other_cure}."
+                    f"{settings.corpus}: {subset} has {count} {label} utterances, and needs at least "
+                    f"{least}. Add some{other_cure}."
                 )
     return corpus
 

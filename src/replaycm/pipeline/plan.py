@@ -249,8 +249,8 @@ class Plan:
         kinds = SINGLE_KINDS if len(streams) == 1 else COMBINED_KINDS
         if kind not in kinds or system != system_name(kind, self._streams.keys() & streams):
             raise InputError(
-                f"There is no system {system}. Use raw- or cohort- and one stream, or dlfs-, mean- or logistic- "
-                f"and several, sorted and joined by +. The streams are {', '.join(self._streams)}."
+                f"There is no system {system}. Use raw- or cohort- and one stream, or dlfs-, mean- or "
+                f"logistic- and several, sorted and joined by +. The streams are {', '.join(self._streams)}."
             )
         if subset not in ("dev", "eval") or not self._ids[subset]:
             raise InputError(

@@ -24,7 +24,7 @@ class Recipes:
     _written: set[str] = field(default_factory=set)
 
     def add_list(self, content: Any) -> str:
-        """File something long, such as a shard's recordings, that several recipes refer to. Returns its path."""
+        """File something long that recipes refer to, such as a shard's recordings. Returns its path."""
         data = encoded(content)
         path = f"{CACHE}/lists/{key_of(data)}.json"
         self.lists[path] = data

@@ -21,9 +21,7 @@ def read_stream(
         if ids[subset]:
             if file is None or not (path := Path(file).expanduser()).is_file():
                 fault = f"{file} does not exist" if file else "the corpus has eval trials"
-                raise InputError(
-                    f"features.{name}.{subset}: {fault}. Give the score file's path from the run's folder."
-                )
+                raise InputError(f"features.{name}.{subset}: {fault}. Give the path of its score file.")
             given[subset] = align_scores(read_scores(path), ids[subset], source=path)
 
     sign = 1 if stream.polarity == "genuine" else -1
@@ -31,7 +29,8 @@ def read_stream(
     if curve.nearest_eer() > 0.5:
         raise InputError(
             f"features.{name}.polarity: the scores in {stream.dev} rank the classes backwards (dev EER "
-            f"{curve.nearest_eer():.0%}). Set polarity: {'spoof' if sign > 0 else 'genuine'}, the class that scores higher."
+            f"{curve.nearest_eer():.0%}). "
+            f"Set polarity: {'spoof' if sign > 0 else 'genuine'}, the class that scores higher."
         )
     threshold = sign * float(curve.eer_threshold()) if stream.threshold == "dev" else stream.threshold
     low, high = given["dev"].min(), given["dev"].max()

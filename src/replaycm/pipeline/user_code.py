@@ -18,7 +18,7 @@ def with_sources(name: str, feature: dict[str, Any]) -> dict[str, Any]:
         for file in files:
             if not Path(file).is_file():
                 raise InputError(
-                    f"features.{name}.{setting}: {file} does not exist. Give its path from the folder of the run."
+                    f"features.{name}.{setting}: {file} does not exist. Give its path from the run's folder."
                 )
     try:
         json.dumps(feature["options"])

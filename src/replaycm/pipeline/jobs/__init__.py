@@ -1,1 +1,1 @@
-"""One module a stage, each with `run(job, output)`. `python -m replaycm.pipeline.jobs KEY` runs one recipe."""
+"""One module a stage, each with `run(job, output)`. `__main__` runs one recipe."""

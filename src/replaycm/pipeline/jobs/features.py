@@ -29,8 +29,8 @@ def run(job: Job, output: Path) -> None:
             width = width or frames.shape[1]
             if frames.shape[1] != width:
                 raise InputError(
-                    f"features.{job.params['stream']} gives {frames.shape[1]} dimensions for {path} and {width} "
-                    "for others. Return (frames, dimensions), with the same dimensions for every recording."
+                    f"features.{job.params['stream']} gives {frames.shape[1]} dimensions for {path} and "
+                    f"{width} for others. Return (frames, dimensions), with the same dimensions every time."
                 )
             yield frames
 

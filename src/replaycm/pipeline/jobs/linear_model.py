@@ -21,8 +21,8 @@ def run(job: Job, output: Path) -> None:
         vectors = SelectedFrames(job.inputs["train"], members)
         if (dimensions := vectors[:1].size) > MAX_DIMENSIONS:
             raise InputError(
-                f"features.{job.params['stream']} has {dimensions} dimensions, and a linear model takes at most "
-                f"{MAX_DIMENSIONS}. Use fewer."
+                f"features.{job.params['stream']} has {dimensions} dimensions, and a linear model takes "
+                f"at most {MAX_DIMENSIONS}. Use fewer."
             )
         return (
             vectors[first : first + BLOCK_UTTERANCES] for first in range(0, len(vectors), BLOCK_UTTERANCES)

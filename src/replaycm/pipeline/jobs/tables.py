@@ -59,9 +59,7 @@ def _short_table(evaluation: Evaluation) -> str:
     remarks |= {name: ["best DLFS on dev"] for name in outcome.ranked_on_dev("dlfs")[:1]}
     remarks.setdefault(outcome.selected, []).append("selected on dev")
     width = max(14, *map(len, remarks))
-    synthetic = (
-        " (synthetic: these figures say nothing about real replay)" if outcome.corpus["synthetic"] else ""
-    )
+    synthetic = ": these figures say nothing about real replay" if outcome.corpus["synthetic"] else ""
     lines = [
         f"{outcome.corpus['title']}{synthetic}",
         "EER in percent".ljust(width) + "".join(f"{subset:>8}" for subset in outcome.measurable),
