@@ -13,7 +13,6 @@ from replaycm.systems import SINGLE_KINDS, StreamScores, System, split_name, sys
 
 EXHAUSTIVE_STREAMS = 6  # past this many, logistic fusion is fitted only along a greedy path
 FOLDS = 5
-PENALTY = 0.01
 
 
 @dataclass
@@ -63,9 +62,9 @@ def fit(name: str, dev: Dev) -> System:
         standardised = (np.column_stack([dev.streams[stream].raw for stream in streams]) - means) / deviations
         held_out_scores = dev.cross_fitted[name] = np.empty(len(standardised))
         for fitted, held_out in dev.folds:
-            weights, bias = balanced_logistic(standardised[fitted], dev.genuine[fitted], penalty=PENALTY)
+            weights, bias = balanced_logistic(standardised[fitted], dev.genuine[fitted])
             held_out_scores[held_out] = standardised[held_out] @ weights + bias
-        weights, bias = balanced_logistic(standardised, dev.genuine, penalty=PENALTY)
+        weights, bias = balanced_logistic(standardised, dev.genuine)
     return System(name, tuple((weights / deviations).tolist()), float(bias - weights @ (means / deviations)))
 
 
@@ -87,7 +86,7 @@ def _greedy_path(streams: Sequence[str], dev: Dev) -> Iterator[System]:
         yield best
 
 
-def fit_all(dev: Dev) -> tuple[list[System], np.ndarray]:
+def fit_all(dev: Dev) -> tuple[list[System], list[float]]:
     """Every system, and its dev EER."""
     streams = sorted(dev.streams)
     names = [system_name(kind, [stream]) for kind in SINGLE_KINDS for stream in streams]
@@ -103,4 +102,4 @@ def fit_all(dev: Dev) -> tuple[list[System], np.ndarray]:
     return [
         replace(system, threshold=float(threshold)) if system.weights else system
         for system, threshold in zip(systems, thresholds, strict=True)
-    ], eers
+    ], eers.tolist()

@@ -7,30 +7,28 @@ import numpy as np
 
 def _moments(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The mean and covariance of rows that come a block at a time."""
-    count, origin, total, products = 0, None, np.float64(0), np.float64(0)
+    count, origin, total, products = 0, np.zeros(0), np.float64(0), np.float64(0)
     for block in blocks:
-        origin = (
-            block[0].astype(np.float64) if origin is None else origin
-        )  # keeps the products from cancelling
+        if not count:
+            origin = block[0].astype(np.float64)  # keeps the products from cancelling
         shifted = block - origin
-        count, total, products = (
-            count + len(block),
-            total + shifted.sum(axis=0),
-            products + shifted.T @ shifted,
-        )
+        count += len(block)
+        total += shifted.sum(axis=0)
+        products += shifted.T @ shifted
     mean = total / count
-    return np.asarray(origin + mean), products / count - np.outer(mean, mean)
+    return origin + mean, products / count - np.outer(mean, mean)
 
 
 def fit(
     genuine: Iterable[np.ndarray], spoof: Iterable[np.ndarray], *, shrinkage: float
 ) -> dict[str, np.ndarray]:
-    """The classes share a covariance, pulled towards its diagonal by `shrinkage`, between 0 and 1."""
-    (genuine_mean, genuine_covariance), (spoof_mean, spoof_covariance) = _moments(genuine), _moments(spoof)
-    covariance = (genuine_covariance + spoof_covariance) / 2
-    difference = genuine_mean - spoof_mean
-    variance = np.maximum(np.diag(covariance), 1e-3 * difference**2 + 1e-12)
-    weights = np.linalg.solve((1 - shrinkage) * covariance + shrinkage * np.diag(variance), difference)
+    """The classes count equally and share a covariance, of which `shrinkage` gives way to the total variances."""
+    genuine_mean, genuine_covariance = _moments(genuine)
+    spoof_mean, spoof_covariance = _moments(spoof)
+    within, gap = (genuine_covariance + spoof_covariance) / 2, genuine_mean - spoof_mean
+    variances = np.diag(within) + gap**2 / 4
+    variances[variances <= 0] = 1  # a constant column, whose weight is zero anyway
+    weights = np.linalg.solve((1 - shrinkage) * within + shrinkage * np.diag(variances), gap)
     return {"weights": weights, "centre": (genuine_mean + spoof_mean) / 2}
 
 

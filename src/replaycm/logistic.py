@@ -2,6 +2,7 @@
 
 import numpy as np
 
+FUSION_PENALTY = 5.0  # 1 / scikit-learn's C
 MIN_SLOPE = 1e-3  # a standard deviation of dev scores
 
 
@@ -19,9 +20,9 @@ def _balance(genuine: np.ndarray) -> np.ndarray:
     return np.where(genuine, 0.5 / genuine.sum(), 0.5 / (~genuine).sum())
 
 
-def balanced_logistic(inputs: np.ndarray, genuine: np.ndarray, *, penalty: float) -> tuple[np.ndarray, float]:
-    """Weights and bias that minimise the classes' mean log loss plus `penalty` · |weights|² / 2."""
-    return _regress(inputs, genuine, _balance(genuine), penalty)
+def balanced_logistic(inputs: np.ndarray, genuine: np.ndarray) -> tuple[np.ndarray, float]:
+    """Weights and bias for standardised (trials, streams). The penalty matters less as the trials grow."""
+    return _regress(inputs, genuine, _balance(genuine) * len(genuine), FUSION_PENALTY)
 
 
 def calibrate(scores: np.ndarray, genuine: np.ndarray) -> tuple[float, float]:

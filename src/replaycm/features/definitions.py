@@ -22,6 +22,10 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "imfcc": {"type": "cepstrum", "scale": "inverted-mel", "filters": 40},
     "cqcc": {"type": "cqcc"},
     "cqcc_v2": {"type": "cqcc", "coefficients": 20, "log_energy": True, "normalize": "cmvn"},
+    "lfcc_raw": {"type": "cepstrum", "scale": "linear", "filters": 70, "normalize": "none"},
+    "ripple": {"type": "ripple"},
+    "ripple_short": {"type": "ripple", "frame_ms": 64},
+    "echo": {"type": "echo"},
 }
 
 
@@ -66,4 +70,7 @@ def extract(name: str, samples: ArrayLike, *, sample_rate: int = 16000, **change
 
     Keyword arguments change its settings as the config would: `extract("mfs", samples, width=5)`.
     """
-    return _extractor(name, tuple(sorted(changes.items())), sample_rate)(checked_samples(samples))
+    hashable = tuple(
+        (key, tuple(value) if isinstance(value, list) else value) for key, value in changes.items()
+    )
+    return _extractor(name, hashable, sample_rate)(checked_samples(samples))

@@ -1,5 +1,6 @@
 """Log energies of triangular filters: the one implementation behind the slope and cepstrum types."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -9,14 +10,12 @@ from annotated_types import Ge, Gt, Le
 
 from replaycm.errors import InputError
 from replaycm.features.base import FeatureSettings, Normalization
-from replaycm.features.framing import frames_of, to_samples
+from replaycm.features.framing import to_samples
 from replaycm.features.postprocess import finish
 
 ENERGY_FLOOR = 1e-10
 DELTA_REACH = 2
 MAX_FFT = 65536
-BLOCK_POINTS = 65536  # frames are transformed a block at a time, so that they stay in the processor's cache
-FILTERS_A_GROUP = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +55,9 @@ class Settings(FeatureSettings):
         falling = (edges[2:] - hertz) / (edges[2:] - edges[1:-1])
         return np.maximum(0, np.minimum(rising, falling))
 
-    def projection(self) -> np.ndarray | None:
-        """The fixed (filters, dimensions) matrix that follows the log, if any."""
-        return None
+    def projection(self) -> np.ndarray:
+        """The fixed (filters, dimensions) matrix that follows the log."""
+        return np.eye(self.filters)
 
     def check(self, sample_rate: int) -> None:
         top = self.high_hz or sample_rate / 2
@@ -69,6 +68,8 @@ class Settings(FeatureSettings):
             )
         if self.low_hz >= top:
             raise InputError(f"low_hz: {self.low_hz:g} leaves no band. Use less than {top:g}.")
+        if self.fft and self.fft.bit_count() != 1:
+            raise InputError(f"fft: {self.fft} is not a power of two. Use {2 ** self.fft.bit_length()}.")
         if self.fft_points(sample_rate) < frame:
             raise InputError(f"fft: {self.fft} points cannot hold a frame of {frame} samples. Raise it.")
         if not self.weights(sample_rate).any(axis=0).all():
@@ -78,50 +79,31 @@ class Settings(FeatureSettings):
             )
 
 
-class _Analysis:
-    """Everything that depends on the settings alone."""
+@lru_cache(maxsize=32)
+def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np.ndarray]:
+    """The function from samples to static features, with all that depends on the settings worked out."""
+    from replaycm.features import short_time  # Numba is not needed to validate a config
 
-    def __init__(self, settings: Settings, sample_rate: int) -> None:
-        self.length = to_samples(settings.frame_ms, sample_rate)
-        self.hop = to_samples(settings.hop_ms, sample_rate)
-        self.points = settings.fft_points(sample_rate)
-        self.window = np.hamming(self.length + 1)[:-1].astype(np.float32)
-        projection = settings.projection()
-        self.projection = None if projection is None else projection.astype(np.float32)
-        # The bank is nearly all zeros: each group of filters is multiplied with the bins that it covers.
-        weights = settings.weights(sample_rate).astype(np.float32)
-        self.groups = []
-        for first in range(0, settings.filters, FILTERS_A_GROUP):
-            filters = slice(first, first + FILTERS_A_GROUP)
-            covered = np.flatnonzero(weights[:, filters].any(axis=1))
-            bins = slice(covered[0], covered[-1] + 1)
-            self.groups.append((bins, filters, weights[bins, filters].copy()))
+    window = np.hamming(to_samples(settings.frame_ms, sample_rate) + 1)[:-1].astype(np.float32)
+    hop = to_samples(settings.hop_ms, sample_rate)
+    roots, places = short_time.fft_tables(settings.fft_points(sample_rate))
+    bank = settings.weights(sample_rate).T
+    first = (bank > 0).argmax(axis=1)
+    spans, weights = (
+        np.column_stack([first, first + (bank > 0).sum(axis=1)]),
+        bank[bank > 0].astype(np.float32),
+    )
+    projection = settings.projection().astype(np.float32)
 
+    def static(samples: np.ndarray) -> np.ndarray:
+        energies = short_time.filter_energies(
+            samples, settings.preemphasis, window, hop, roots, places, spans, weights, ENERGY_FLOOR
+        )
+        return np.log(energies).T @ projection
 
-_analysis = lru_cache(maxsize=32)(_Analysis)
+    return static
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
-    from scipy.fft import rfft
-
-    analysis = _analysis(settings, sample_rate)
-    emphasised = samples.copy()
-    emphasised[1:] -= np.float32(settings.preemphasis) * samples[:-1]
-    frames = frames_of(emphasised, analysis.length, analysis.hop)
-
-    energy = np.empty((len(frames), settings.filters), np.float32)
-    step = max(4, BLOCK_POINTS // analysis.points)
-    padded = np.zeros((step, analysis.points), np.float32)
-    for start in range(0, len(frames), step):
-        block = frames[start : start + step]
-        np.multiply(block, analysis.window, out=padded[: len(block), : analysis.length])
-        power = np.abs(rfft(padded[: len(block)]))
-        power *= power
-        for bins, filters, weights in analysis.groups:
-            np.matmul(power[:, bins], weights, out=energy[start : start + step, filters])
-
-    energy += np.float32(ENERGY_FLOOR)
-    static = np.log(energy, out=energy)
-    if analysis.projection is not None:
-        static = static @ analysis.projection
+    static = _analysis(settings, sample_rate)(samples)
     return finish(static, deltas=settings.deltas, reach=DELTA_REACH, normalize=settings.normalize)

@@ -35,7 +35,8 @@ def normalized(frames: np.ndarray, method: Normalization) -> np.ndarray:
     """Subtract each column's mean (`cms`) and divide by its deviation (`cmvn`), in place."""
     if method == "none":
         return frames
-    frames -= frames.mean(axis=0, dtype=np.float64).astype(frames.dtype)
+    frames -= frames[0].copy()  # so that a float32 sum of a constant column is exact
+    frames -= np.full(len(frames), 1 / len(frames), frames.dtype) @ frames
     if method == "cmvn":
         squares = np.einsum("ij,ij->j", frames, frames, dtype=np.float64)
         deviation = np.sqrt(squares / max(1, len(frames) - 1))

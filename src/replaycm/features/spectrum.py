@@ -13,6 +13,7 @@ from replaycm.compiled import kernel
 
 REACH = 11  # bins on each side that enter an interpolation
 SPREAD = 0.75 * np.pi / REACH  # the Gaussian is exp(-SPREAD · bins²)
+TAPER = np.sqrt(SPREAD / np.pi) * np.exp(-SPREAD * np.arange(REACH + 1) ** 2)
 
 
 def whole_spectrum(samples: np.ndarray) -> np.ndarray:
@@ -27,43 +28,39 @@ def whole_spectrum(samples: np.ndarray) -> np.ndarray:
     padded = np.zeros(points)
     np.multiply(samples[: length - half], gain[:-1], out=padded[: length - half])
     np.multiply(samples[length - half :], gain[half:0:-1], out=padded[points - half :])
+    fine = rfft(padded, overwrite_x=True)
+    last = points - len(fine)  # the bin whose mirror image follows the first half
+    fine = np.concatenate([fine[REACH:0:-1].conj(), fine, fine[last : last - REACH - 1 : -1].conj()])
     spectrum = np.empty(half + 1, np.complex128)
-    _interpolate(rfft(padded, overwrite_x=True), points, length, spectrum)
+    _interpolate(fine, points / length, spectrum)
     return spectrum
 
 
 @kernel
-def _interpolate(fine: np.ndarray, points: int, length: int, spectrum: np.ndarray) -> None:
-    taper = np.sqrt(SPREAD / np.pi) * np.exp(-SPREAD * np.arange(REACH + 1) ** 2)
+def _interpolate(fine: np.ndarray, step: float, spectrum: np.ndarray) -> None:
+    """`fine` starts `REACH` bins below zero, and bin k of the spectrum lies at k · step."""
     for k in range(len(spectrum)):
-        position = k * points / length
-        nearest = int(position + 0.5)
-        offset = position - nearest
-        # exp(-SPREAD · (j - offset)²) = taper[j] · ratio^j · exp(-SPREAD · offset²)
-        ratio = np.exp(2 * SPREAD * offset)
-        inverse = 1 / ratio
-        inside = nearest >= REACH and nearest + REACH < len(fine)
-        real = imaginary = 0.0
-        up = down = 1.0
-        for j in range(1, REACH + 1):
-            up *= ratio
-            down *= inverse
-            if inside:
-                above, below = fine[np.uintp(nearest + j)], fine[np.uintp(nearest - j)]
-            else:
-                above, below = _mirrored(fine, points, nearest + j), _mirrored(fine, points, nearest - j)
-            real += taper[j] * (up * above.real + down * below.real)
-            imaginary += taper[j] * (up * above.imag + down * below.imag)
-        centre = _mirrored(fine, points, nearest)
-        scale = np.exp(-SPREAD * offset * offset)
+        nearest = np.floor(k * step + 0.5)
+        offset, centre = k * step - nearest, np.uintp(nearest + REACH)
+        # exp(-SPREAD · (j - offset)²) is TAPER[j] · up^j · exp(-SPREAD · offset²): a polynomial in up.
+        up, down = _small_exp(2 * SPREAD * offset), _small_exp(-2 * SPREAD * offset)
+        above_real = above_imaginary = below_real = below_imaginary = 0.0
+        for step_in in range(REACH):
+            j = np.uintp(REACH - step_in)
+            above_real = above_real * up + TAPER[j] * fine[centre + j].real
+            above_imaginary = above_imaginary * up + TAPER[j] * fine[centre + j].imag
+            below_real = below_real * down + TAPER[j] * fine[centre - j].real
+            below_imaginary = below_imaginary * down + TAPER[j] * fine[centre - j].imag
+        scale = _small_exp(-SPREAD * offset * offset)
         spectrum[k] = complex(
-            scale * (real + taper[0] * centre.real), scale * (imaginary + taper[0] * centre.imag)
+            scale * (up * above_real + down * below_real + TAPER[0] * fine[centre].real),
+            scale * (up * above_imaginary + down * below_imaginary + TAPER[0] * fine[centre].imag),
         )
 
 
 @kernel
-def _mirrored(fine: np.ndarray, points: int, index: int) -> complex:
-    """Any bin of a real signal's spectrum, from its first half."""
-    if index < 0:
-        return fine[-index].conjugate()
-    return fine[index] if index < len(fine) else fine[points - index].conjugate()
+def _small_exp(x: float) -> float:
+    """Within 1e-11 for |x| < 0.25, and inlined, which libm's is not."""
+    square = x * x
+    even = 1 + square * (1 / 2 + square * (1 / 24 + square * (1 / 720 + square * (1 / 40320))))
+    return even + x * (1 + square * (1 / 6 + square * (1 / 120 + square * (1 / 5040))))

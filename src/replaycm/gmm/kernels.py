@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 
 from replaycm.compiled import kernel
 
-NEGLIGIBLE = 14.0  # nats below a frame's best component: a share of under one in a million
+NEGLIGIBLE = 10.0  # training skips components this many nats below a frame's best: 1 / 22,000 of its share
 
 
 def _bitcast(context: object, bits: object) -> tuple:
@@ -70,22 +70,33 @@ def log_sum_exp(densities: np.ndarray, out: np.ndarray) -> None:
 def accumulate(densities: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> float:
     """Add each row to the components' sums by its posteriors, and return the block's log-likelihood."""
     likelihood = 0.0
-    cutoff = np.float32(np.exp(-NEGLIGIBLE))
-    active = np.empty(densities.shape[1] + 1, np.uint32)
+    flags = np.zeros(-(-densities.shape[1] // 8) * 8, np.uint8)
+    octets = flags.view(np.uint64)
+    groups, active = np.empty(len(octets) + 1, np.uint32), np.empty(len(flags) + 1, np.uint32)
+    shares = np.empty(len(flags) + 8, np.float32)
     for i in range(len(densities)):
-        shares, row = densities[i], rows[i]
-        best = _largest(shares)
-        total = _exponentiate(shares, best)
-        likelihood += np.float64(best) + np.log(total)
-        count = np.uintp(0)
-        for k in range(len(shares)):  # without a branch, which would be mispredicted
-            active[count] = k
-            count += np.uintp(shares[k] > cutoff)
+        values, row = densities[i], rows[i]
+        best = _largest(values)
+        for k in range(len(values)):
+            flags[k] = values[k] >= best - np.float32(NEGLIGIBLE)
+        # List the flagged components, eight at a time first, with no branch to mispredict.
+        occupied = count = np.uintp(0)
+        for group in range(len(octets)):
+            groups[occupied] = group
+            occupied += np.uintp(octets[group] != 0)
+        for n in range(occupied):
+            for lane in range(8):
+                component = np.uintp(8 * groups[n] + lane)
+                active[count] = component
+                count += np.uintp(flags[component])
         for n in range(count):
-            k = active[n]
-            posterior = shares[k] / total
+            shares[n] = values[active[n]]
+        total = _exponentiate(shares[:count], best)
+        likelihood += np.float64(best) + np.log(total)
+        for n in range(count):
+            posterior, component = shares[n] / total, np.uintp(active[n])
             for d in range(len(row)):
-                sums[k, d] += posterior * row[d]
+                sums[component, d] += posterior * row[d]
     return likelihood
 
 

@@ -41,7 +41,8 @@ def read_stream(
     if stream.threshold != "dev" and not low < threshold < high:
         raise InputError(
             f"features.{name}.threshold: the scores in {stream.dev} run from {low:g} to {high:g} and do not "
-            f"straddle {threshold:g}, so every trial would get the same vote. Set threshold to the score that parts "
-            "the classes: 0.5 for posteriors, -0.693 for log-probabilities, or dev for the dev EER threshold."
+            f"straddle {threshold:g}, so every trial would get the same vote. Set threshold to the "
+            "score that parts the classes: 0.5 for posteriors, -0.693 for log-probabilities, or dev for the "
+            "dev EER threshold."
         )
     return {subset: (sign * (scores - threshold)).tolist() for subset, scores in given.items()}

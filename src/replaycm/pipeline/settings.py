@@ -14,7 +14,8 @@ from replaycm.pipeline.user_code import with_sources
 from replaycm.validation import suggestion, validated
 
 MAX_STREAMS = 12
-STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,17}"  # twelve of them must fit in one folder name
+STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
+MAX_NAME_LETTERS = 220  # the streams' names together make one folder name
 DEMO = "demo"
 
 
@@ -57,7 +58,7 @@ class GmmSettings(_Section):
 
 @dataclass(frozen=True)
 class LinearSettings(_Section):
-    shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.3
+    shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.05
 
 
 @dataclass(frozen=True)
@@ -164,9 +165,11 @@ def _check_stream_names(settings: Settings) -> None:
         raise InputError(
             f"streams: every subset is tried, so the limit is {MAX_STREAMS}, not {len(names)}. Drop some."
         )
+    if len("+".join(names)) > MAX_NAME_LETTERS:
+        raise InputError(f"streams: the names may have {MAX_NAME_LETTERS} characters together. Shorten them.")
     for position, name in enumerate(names):
         if not re.fullmatch(STREAM_NAME, name):
-            raise InputError(f"streams: {name!r} cannot be a name. Use up to 18 letters, digits, _, . and -.")
+            raise InputError(f"streams: {name!r} cannot be a name. Use letters, digits, _, . and -.")
         if name.lower() in map(str.lower, names[:position]):
             raise InputError(f"streams: {name} is listed twice. Remove one.")
         if name not in BUILT_IN and name not in settings.features:

@@ -16,12 +16,15 @@ def run(job: Job, output: Path) -> None:
     genuine = np.array(job.read_list("genuine"))
     dev = Dev(stream_scores(job.records("streams"), "dev"), genuine, job.read_list("speakers"))
     systems, eers = fit_all(dev)
-    selected = select(systems, eers, dev)
+    by_name = {system.name: system for system in systems}
+    name, reason = select(dict(zip(by_name, eers, strict=True)), genuine)
+    selected = by_name[name]
     slope, offset = calibrate(dev.scores(selected), genuine)
     meta = {
         "systems": [vars(system) for system in systems],
-        "dev_eers": eers.tolist(),
-        "selected": selected.name,
+        "dev_eers": eers,
+        "selected": name,
+        "reason": reason,
         "calibration": {"slope": slope, "offset": offset},
         "threshold": float(Curve.of(slope * dev.scores(selected) + offset, genuine).eer_threshold()),
     }
