@@ -2,7 +2,8 @@
 scheduler: greedy
 # Keys in the cached paths decide what is up to date, so Snakemake's own records must not.
 rerun-triggers: [mtime]
-rerun-incomplete: true
+# A file gets its name only when it is whole, so one that a killed run's job went on to finish is kept.
+ignore-incomplete: true
 # Snakemake's lock outlives a kill. The workflow takes one that ends with its process.
 nolock: true
 show-failed-logs: true

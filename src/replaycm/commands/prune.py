@@ -8,8 +8,8 @@ from pathlib import Path
 from replaycm.atomic import PARTIAL, remove
 from replaycm.errors import InputError
 from replaycm.pipeline.keys import KEY_LENGTH
-from replaycm.pipeline.paths import CACHE, MANIFEST, PLANNED, RESULTS, lock_cache
-from replaycm.pipeline.publishing import read_state
+from replaycm.pipeline.paths import CACHE, RESULTS, lock_cache
+from replaycm.pipeline.publishing import read_manifest, read_planned
 
 ENTRY = re.compile(rf"\.?([0-9a-f]{{{KEY_LENGTH}}})(\.h5|\.json|\.log)?(\.[0-9a-f]+{PARTIAL})?")
 
@@ -18,7 +18,7 @@ def main(dry_run: bool) -> None:
     if not CACHE.is_dir():
         raise InputError(f"There is no {CACHE} here. Run this in the folder where the workflow ran.")
     lock_cache()
-    states = (read_state(folder / name) for folder in RESULTS.iterdir() for name in (MANIFEST, PLANNED))
+    states = (read(folder) for folder in RESULTS.iterdir() for read in (read_manifest, read_planned))
     unused = list(_unused(CACHE, {key for state in states for key in state.get("cache", ())}))
     if not unused:
         print("Nothing to prune: every cache entry belongs to an experiment.")

@@ -1,7 +1,8 @@
 """What a job is given, and reading and writing the small cache files."""
 
 import json
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,15 @@ import numpy as np
 from replaycm.errors import InputError
 from replaycm.records import HDF5_ERRORS, Record, open_hdf5, read, to_bytes
 
+CHECKSUMS = ".checksums.json"
+
 
 class DamagedFileError(InputError):
     def __init__(self, path: Path | str) -> None:
-        super().__init__(f"The cache file {path} is damaged. Delete it and run again: it will be recomputed.")
+        kind = "folder" if Path(path).is_dir() else "file"
+        super().__init__(
+            f"The cache {kind} {path} is damaged. Delete it and run again: it will be recomputed."
+        )
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,22 @@ def save_bundle(path: Path, files: Mapping[str, str | bytes], **meta: Any) -> No
         name: content.encode() if isinstance(content, str) else content for name, content in files.items()
     }
     save(path, meta, {name: np.frombuffer(content, np.uint8) for name, content in contents.items()})
+
+
+def seal(folder: Path) -> None:
+    """Give a cached folder the checksums that the HDF5 files carry within."""
+    checksums = {path.name: zlib.crc32(path.read_bytes()) for path in sorted(folder.iterdir())}
+    (folder / CHECKSUMS).write_text(json.dumps(checksums))
+
+
+def check_seal(folder: Path, names: Iterable[str]) -> None:
+    try:
+        checksums = json.loads((folder / CHECKSUMS).read_bytes())
+        if all(zlib.crc32((folder / name).read_bytes()) == checksums[name] for name in names):
+            return
+    except (FileNotFoundError, KeyError, ValueError):
+        pass
+    raise DamagedFileError(folder)
 
 
 def bundle_files(bundle: Record) -> dict[str, bytes]:

@@ -1,7 +1,6 @@
 """What the Snakefile asks: which inputs and resources a job has, and whether results/NAME is up to date."""
 
 import re
-import time
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,16 +9,14 @@ from typing import TYPE_CHECKING, Any
 from replaycm.errors import InputError
 from replaycm.exits import reported_errors
 from replaycm.pipeline.inventory import corpus_source, experiment_name
-from replaycm.pipeline.keys import encoded, key_of, library_version
+from replaycm.pipeline.keys import code_identity, encoded, key_of, library_version
 from replaycm.pipeline.paths import MANIFEST, PLANNED, RESULTS, lock_cache
-from replaycm.pipeline.publishing import is_published, read_state
+from replaycm.pipeline.publishing import is_published, published_files, read_manifest
 from replaycm.pipeline.recipes import Recipe, read_recipe, write_if_different
 from replaycm.pipeline.settings import load_experiment
 
 if TYPE_CHECKING:
     from replaycm.pipeline.plan import Plan
-
-OUT_OF_DATE = Path(".snakemake/replaycm-out-of-date")
 
 
 class Driver:
@@ -41,15 +38,15 @@ class Driver:
     def _plan(self) -> "Plan":
         from replaycm.pipeline.plan import Plan
 
+        if self._executing:
+            lock_cache()
         settings = self.experiment.settings
-        earlier = read_state(self.folder / MANIFEST).get("corpus")
+        earlier = read_manifest(self.folder).get("corpus")
         if settings.experiment is None and earlier not in (None, corpus_source(settings)):
             raise InputError(
                 f"{self.folder} holds the results of another corpus, {earlier}. Set experiment to a new name "
                 f"(--config experiment=NAME), or to {self.folder.name} to replace them."
             )
-        if self._executing:
-            lock_cache()
         plan = Plan(self.experiment)
         if self._executing:
             plan.recipes.write()
@@ -68,25 +65,27 @@ class Driver:
             "settings": {**self.experiment.resolved(), "experiment": self.folder.name},
             "libraries": dict(sorted(libraries.items())),
         }
-        key = key_of(encoded([state, plan.corpus, plan.tables, plan.report, plan.detector]))
+        on_request = code_identity(["replaycm.pipeline.jobs.system_scores"])
+        key = key_of(encoded([state, plan.corpus, plan.tables, plan.report, plan.detector, on_request]))
         tools = {name: library_version(name) for name in ("snakemake", "h5py")}
         return {"key": key, **state, "tools": tools}
 
     def _bundles(self, file: str) -> list[str]:
         plan = self._plan
         if asked := re.fullmatch(r"scores/([^/]+)/([^/]+)\.txt", file):
-            return [plan.system_scores(*asked.groups())]
+            return [plan.corpus, plan.system_scores(*asked.groups())]
         if file == "eer.csv":
             return [plan.corpus, plan.tables]
         if file == "detector.h5":
-            return [plan.detector]
+            return [plan.corpus, plan.detector]
+        # Snakemake deletes a target before it runs the job.
+        is_other_file = (self.folder / file).exists() and file not in published_files(self.folder)
+        if file in (MANIFEST, PLANNED) or (is_other_file and file != "report.html"):
+            raise InputError(f"{self.folder / file} cannot be a target. Ask for {self.folder / 'eer.csv'}.")
         return [plan.corpus, plan.tables, plan.report, plan.detector]
 
     def published_inputs(self, wildcards: Any) -> list[str]:
-        """The bundles behind a file in results/NAME, and a fresh file if it must be published again.
-
-        Its path has no key, and Snakemake remakes an existing output only for an input that is newer.
-        """
+        """The bundles behind a file in results/NAME. Its path has no key, so the manifest vouches for it."""
         with reported_errors():
             if wildcards.experiment != self.folder.name:
                 raise InputError(
@@ -99,14 +98,10 @@ class Driver:
                 write_if_different(
                     self.folder / PLANNED, encoded({**state, "cache": self._plan.recipes.keys()})
                 )
-            stale = [] if is_published(self.folder, state["key"], bundles) else [self._fresh_file]
-            return [*self._settled(bundles), *stale]
-
-    @cached_property
-    def _fresh_file(self) -> str:
-        OUT_OF_DATE.parent.mkdir(exist_ok=True)
-        OUT_OF_DATE.write_text(str(time.time_ns()))  # Snakemake ignores a newer input whose content it knows
-        return str(OUT_OF_DATE)
+            if not is_published(self.folder, state["key"], bundles):
+                # As --forcerun does. A newer input would do it too, but only while all clocks agree.
+                self._workflow.dag.forcefiles.add(f"{self.folder}/{wildcards.file}")
+            return self._settled(bundles)
 
     def _settled(self, paths: list[str]) -> list[str]:
         """A keyed file cannot be out of date, so its age counts only when the user forces a rerun."""
@@ -124,9 +119,25 @@ class Driver:
                 )
             return self._plan.recipes.by_key[key]
 
+    def _is_finished(self, recipe: Recipe) -> bool:
+        """Whether the graph can end at this job's output. Forcing, and drawing the graph, need all of it."""
+        asked = self._workflow.dag_settings
+        is_forced = asked.forcerun or asked.forceall or asked.forcetargets
+        return (
+            not is_forced and self._workflow.executor_plugin is not None and Path(recipe["output"]).exists()
+        )
+
     def inputs(self, name: str) -> Callable[[Any], list[str]]:
-        """An input function for the recipe's inputs of this name."""
-        return lambda wildcards: self._settled(self._recipe(wildcards.key)["inputs"].get(name, []))
+        """An input function for the recipe's inputs of this name.
+
+        A finished job has none, or Snakemake would repeat it whenever another job needs a deleted input back.
+        """
+
+        def paths(wildcards: Any) -> list[str]:
+            recipe = self._recipe(wildcards.key)
+            return [] if self._is_finished(recipe) else self._settled(recipe["inputs"].get(name, []))
+
+        return paths
 
     def threads(self, wildcards: Any) -> int:
         return self._recipe(wildcards.key)["resources"]["threads"]
@@ -139,5 +150,8 @@ class Driver:
 
     def summary(self) -> str:
         """What a finished run prints."""
-        said = read_state(self.folder / MANIFEST).get("summary", {}).values()
+        manifest = read_manifest(self.folder)
+        if manifest.get("key") != self._state["key"]:  # as after --until
+            return f"\n{self.folder} was not updated.\n"
+        said = manifest["summary"].values()
         return "\n".join(["", *filter(None, said), f"Results are in {self.folder}", ""])

@@ -45,9 +45,8 @@ def file_digest(path: Path) -> str:
 
 
 def _path(module: str) -> Path:
-    return (
-        PACKAGE / "__init__.py" if module == "replaycm" else PACKAGE.parent / f"{module.replace('.', '/')}.py"
-    )
+    stem = PACKAGE.parent / module.replace(".", "/")
+    return stem / "__init__.py" if (stem / "__init__.py").is_file() else stem.with_suffix(".py")
 
 
 @cache
@@ -76,7 +75,7 @@ def _code_identity(modules: frozenset[str]) -> dict[str, Any]:
         libraries |= used
         waiting |= imports - digests.keys()
     for folder in {_path(module).parent for module in digests}:
-        templates = (path for path in folder.glob("templates/[!.]*") if path.is_file())
+        templates = (path for path in folder.glob("templates/**/[!.]*") if path.is_file())
         digests |= {path.relative_to(PACKAGE).as_posix(): file_digest(path) for path in templates}
     return {
         "modules": sorted(modules),

@@ -22,7 +22,8 @@ def lock(path: Path, *, waiting_message: str = "") -> int:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        print(waiting_message, file=sys.stderr)
+        if waiting_message:
+            print(waiting_message, file=sys.stderr)
         fcntl.flock(descriptor, fcntl.LOCK_EX)
     except OSError:
         pass  # Some cluster file systems have no locks. Writes are atomic there too.

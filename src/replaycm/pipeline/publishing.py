@@ -12,23 +12,51 @@ from replaycm.exits import reported_errors
 from replaycm.pipeline.paths import CACHE, MANIFEST, PLANNED, lock
 
 SETTINGS = "settings.yaml"
+FIXED_NAMES = ("eer.csv", "inputs.csv", "report.html", "detector.h5")
 
 
-def read_state(path: Path) -> dict[str, Any]:
-    """The manifest, or the record of the latest plan; empty if there is none."""
+def _read_state(path: Path, *fields: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(path.read_bytes()))
+        state = dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (ValueError, TypeError):
-        raise InputError(
-            f"{path} is damaged. Delete the folder {path.parent}: a rerun restores it from the cache."
-        ) from None
+        state = {}
+    if not state.keys() >= {"key", "cache", *fields}:
+        raise InputError(f"{path} is damaged. Delete it and run the experiment again: it will be restored.")
+    return state
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """What was published, and from what; empty if nothing was."""
+    return _read_state(folder / MANIFEST, "files", "summary")
+
+
+def read_planned(folder: Path) -> dict[str, Any]:
+    """The record of the latest run, finished or not; empty if there was none."""
+    return _read_state(folder / PLANNED, "settings")
+
+
+def published_files(folder: Path) -> list[str]:
+    """The names in the folder that the workflow wrote; without a manifest, those that are surely its own."""
+    if manifest := read_manifest(folder):
+        listed = (name for names in manifest["files"].values() for name in names)
+        return [SETTINGS, *(name for name in listed if ".." not in Path(name).parts and name[:1] != "/")]
+
+    from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
+
+    scores = (
+        path.relative_to(folder).as_posix()
+        for kind in (*SINGLE_KINDS, *COMBINED_KINDS)
+        for subset in ("dev", "eval")
+        for path in folder.glob(f"scores/{kind}-*/{subset}.txt")
+    )
+    return [SETTINGS, *FIXED_NAMES, *scores]
 
 
 def is_published(folder: Path, key: str, bundles: list[str]) -> bool:
     """Whether the folder holds every file of these bundles, from the configuration with this key."""
-    manifest = read_state(folder / MANIFEST)
+    manifest = read_manifest(folder)
     if manifest.get("key") != key or not manifest["files"].keys() >= set(bundles):
         return False
     return all(
@@ -44,9 +72,12 @@ def publish(folder: Path, target: str, bundles: list[str]) -> None:
 
     loaded = {path: load(path) for path in bundles}
     lock(CACHE / ".publishing.lock")
-    planned, manifest = read_state(folder / PLANNED), read_state(folder / MANIFEST)
+    planned, manifest = read_planned(folder), read_manifest(folder)
+    # A job that outlived a killed run must not put its files under the next run's settings.
+    if not {Path(path).stem for path in bundles} <= set(planned.get("cache", ())):
+        raise InputError(f"Another run has taken over {folder}. Run this one again when that has ended.")
     if manifest.get("key") != planned["key"]:
-        _clear(folder, [name for names in manifest.get("files", {}).values() for name in names])
+        _clear(folder)
         manifest = {"files": {}, "summary": {}, "cache": []}
     settings = planned.pop("settings")
     manifest = {**manifest, **planned, "cache": sorted({*manifest["cache"], *planned["cache"]})}
@@ -60,22 +91,14 @@ def publish(folder: Path, target: str, bundles: list[str]) -> None:
         files |= bundle_files(bundle)
     for name in sorted(files, key=target.__eq__):
         write_atomically(folder / name, files[name])
-    if target not in {*files, MANIFEST}:
+    if target not in files:
         reason = manifest["summary"][bundles[-1]] if target == "detector.h5" else "Check its name."
         raise InputError(f"This experiment does not make {folder / target}. {reason}")
 
 
-def _clear(folder: Path, published: list[str]) -> None:
+def _clear(folder: Path) -> None:
     """Remove what the workflow wrote, and nothing that the user put there."""
-    paths = [
-        folder / name for name in [SETTINGS, *published] if ".." not in Path(name).parts and name[:1] != "/"
-    ]
-    for path in [
-        *paths,
-        *folder.glob("scores/*/dev.txt"),
-        *folder.glob("scores/*/eval.txt"),
-        *folder.rglob(f".*{PARTIAL}"),
-    ]:
+    for path in [*(folder / name for name in published_files(folder)), *folder.rglob(f".*{PARTIAL}")]:
         remove(path)
         with suppress(OSError):  # the folder is not empty
             for parent in path.relative_to(folder).parents[:-1]:
@@ -84,4 +107,4 @@ def _clear(folder: Path, published: list[str]) -> None:
 
 if __name__ == "__main__":
     with reported_errors():
-        publish(Path(sys.argv[1]), sys.argv[2], [path for path in sys.argv[3:] if path.endswith(".h5")])
+        publish(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])

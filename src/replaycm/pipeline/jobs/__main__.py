@@ -17,18 +17,25 @@ BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "V
 
 
 def run(key: str, threads: int) -> None:
-    from replaycm.pipeline.cache import Job
+    from replaycm.pipeline.cache import Job, seal
 
     recipe = json.loads(recipe_path(key).read_bytes())
     # Otherwise what the new code or file gives would be cached under the old key.
     if code_identity(recipe["code"]["modules"]) != recipe["code"]:
         raise InputError("The code or a library changed while the workflow was running. Run it again.")
-    for path, digest in recipe["files"].items():
-        if file_digest(Path(path)) != digest:
-            raise InputError(f"{path} changed while the workflow was running. Run it again.")
+    _check_unchanged(recipe["files"])
     stage = import_module(f"replaycm.pipeline.jobs.{recipe['stage']}")
     with atomically(Path(recipe["output"])) as partial:
         stage.run(Job(recipe["inputs"], recipe["lists"], recipe["params"], threads), partial)
+        _check_unchanged(recipe["files"])
+        if partial.is_dir():
+            seal(partial)
+
+
+def _check_unchanged(digests: dict[str, str]) -> None:
+    for path, digest in digests.items():
+        if file_digest(Path(path)) != digest:
+            raise InputError(f"{path} changed while the workflow was running. Run it again.")
 
 
 def main(key: str, threads: str) -> None:

@@ -1,0 +1,124 @@
+"""results/NAME holds one configuration, and whatever the user put there."""
+
+import json
+import os
+import shutil
+
+import pytest
+import yaml
+from harness import jobs
+from reruns.study import FUSION_AND_TABLES
+
+USERS_FILES = {"notes.txt": b"mine", "tables/mine.csv": b"a,b", "scores/my-system/dev.txt": b"x 1.0"}
+
+
+def add_users_files(study):
+    for name, content in USERS_FILES.items():
+        (study.results / name).parent.mkdir(exist_ok=True)
+        (study.results / name).write_bytes(content)
+
+
+def test_an_earlier_configuration_goes_and_the_users_files_stay(study, base):
+    add_users_files(study)
+    os.utime(study.results / "eer.csv", (4e9, 4e9))  # as a clock that is ahead leaves it
+    study.config["streams"] = ["lfs"]
+    assert jobs(study.run()) == FUSION_AND_TABLES
+    assert not list(study.results.rglob("*mfcc*"))
+    assert not [name for name, content in study.scores().items() if b"mfcc" in content]
+
+    (study.results / "manifest.json").unlink()
+    (study.results / "report.html").write_text("of an earlier configuration")
+    study.config["streams"] = base.config["streams"]
+    assert not jobs(study.run())
+    assert study.published() == base.published() | USERS_FILES
+
+
+@pytest.mark.parametrize("name", ["notes.txt", pytest.param("manifest.json", marks=pytest.mark.slow)])
+def test_a_file_that_no_job_makes_survives_being_asked_for(study, name):
+    add_users_files(study)
+    before = study.published()
+    study.config["cohort"]["size"] = 3
+    assert f"{name} cannot be a target" in study.run(targets=[name], ok=False).output
+    assert study.published() == before
+
+
+@pytest.mark.slow
+def test_the_default_target_restores_what_is_missing_and_a_direct_one_leaves_nothing_older(study):
+    study.run(targets=[])
+    complete = study.published()
+    assert {"report.html", "detector.h5", "eer.csv", "inputs.csv", "settings.yaml"} <= complete.keys()
+    assert "Nothing to be done" in study.run(targets=[]).output
+
+    (study.results / "scores/raw-lfs/eval.txt").unlink()
+    assert not jobs(study.run(targets=[]))
+    assert study.published() == complete
+
+    study.config["cohort"]["size"] = 3
+    study.run()
+    assert not {"report.html", "detector.h5"} & study.published().keys()
+
+    study.config["cohort"]["size"] = 4
+    assert not jobs(study.run(targets=["eer.csv", "detector.h5", "report.html"]))
+    unordered = {"manifest.json": b""}  # it lists the files as they were asked for
+    assert study.published() | unordered == complete | unordered
+
+
+@pytest.mark.slow
+def test_a_score_file_on_request_follows_its_code_and_settings(study, base):
+    name = "scores/dlfs-lfs+mfcc/eval.txt"
+    expected = base.published()[name]
+    assert study.rerun(targets=[name]) == {("system_scores", ""): 1}
+    assert study.scores() == base.scores()
+
+    study.append(
+        "pipeline/jobs/system_scores.py",
+        "\n_file = score_file\nscore_file = lambda *a: _file(*a[:3], -a[3])\n",
+    )
+    study.run(targets=[name])
+    assert study.published()[name] != expected
+
+    study.checkout = base.checkout
+    assert not jobs(study.run(targets=[name]))
+    assert study.scores() == {name: expected}
+    assert (study.results / "inputs.csv").exists()
+
+    study.config["cohort"]["size"] = 3
+    study.run(targets=[name])
+    assert study.scores().keys() == {name}
+    assert study.scores()[name] != expected
+
+
+@pytest.mark.slow
+def test_a_run_that_stops_early_does_not_print_the_earlier_figures(study):
+    study.config["cohort"]["size"] = 3
+    output = study.run("--until", "cohorts").output
+    assert "was not updated" in output
+    assert "EER" not in output
+
+
+def test_an_experiment_records_its_settings_libraries_and_inputs(base):
+    settings = yaml.safe_load((base.results / "settings.yaml").read_text())
+    assert settings["features"]["lfs"]["gmm"] == {"components": [4], "iterations": 3, "seed": 0}
+    assert {"numpy", "miniaudio"} <= json.loads((base.results / "manifest.json").read_text())[
+        "libraries"
+    ].keys()
+    inputs = (base.results / "inputs.csv").read_text()
+    assert all(row["path"] in inputs for row in base.rows())
+
+
+@pytest.mark.slow
+def test_the_recorded_settings_describe_the_same_experiment(study):
+    study.config = yaml.safe_load((study.results / "settings.yaml").read_text())
+    assert "Nothing to be done" in study.run().output
+
+
+def test_a_derived_name_is_not_reused_for_another_corpus(study):
+    shutil.move(study.results, study.folder / "results" / "corpus")
+    study.config["experiment"] = None
+    before = study.published()
+    study.use_rows(study.rows())
+
+    output = study.run(ok=False).output
+    assert "holds the results of another corpus" in output
+    assert "experiment=NAME" in output
+    assert study.published() == before
