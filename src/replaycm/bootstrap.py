@@ -70,8 +70,10 @@ class Bootstrap:
     def interval(self, eers: np.ndarray) -> Interval:
         """For one row of `eers`. The hull flatters a sample, so the bootstrap's own bias is taken out."""
         angles = np.arcsin(np.sqrt(eers))  # on this scale the spread of a rate hardly depends on the rate
-        centre, half = 2 * angles[0] - angles[1:].mean(), self._reach * angles[1:].std()
-        low, high = np.sin(np.clip([centre - half, centre + half], 0, np.pi / 2)) ** 2
+        bias, half = angles[0] - angles[1:].mean(), self._reach * angles[1:].std()
+        # In simulation the bootstrap sees about half of the true bias, so the upper end takes it twice.
+        ends = angles[0] + np.array([bias - half, 2 * bias + half])
+        low, high = np.sin(np.clip(ends, 0, np.pi / 2)) ** 2
         # Resampling cannot show errors that the sample lacks: the rule of three bounds those.
         unseen = 3 * (1 / self.genuine.sum() + 1 / (~self.genuine).sum()) / 4
         return Interval(float(eers[0]), float(min(low, eers[0])), float(min(1, max(high, eers[0] + unseen))))

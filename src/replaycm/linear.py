@@ -22,7 +22,7 @@ def _moments(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 def fit(
     genuine: Iterable[np.ndarray], spoof: Iterable[np.ndarray], *, shrinkage: float
 ) -> dict[str, np.ndarray]:
-    """The classes count equally and share a covariance, of which `shrinkage` gives way to the total variances."""
+    """The classes count equally and share a covariance, shrunk towards the total variances."""
     genuine_mean, genuine_covariance = _moments(genuine)
     spoof_mean, spoof_covariance = _moments(spoof)
     within, gap = (genuine_covariance + spoof_covariance) / 2, genuine_mean - spoof_mean

@@ -1,9 +1,9 @@
 """How deep the spectrum's fine structure is, and how much of it persists: one vector an utterance.
 
 Each room adds a fixed ripple to the log spectrum, while the voice's own averages out, and a replay has been
-through two rooms. The ripple is averaged over all frames, and over rising, falling, loud and quiet ones, which
-mix direct and reverberant sound differently. A band gives 17 values: the 15 products of those five averages,
-the frames' own depth, and the skewness of the first average.
+through two rooms. The ripple is averaged over all frames, and over rising, falling, loud and quiet ones,
+which mix direct and reverberant sound differently. A band gives 17 values: the 15 products of those five
+averages, the frames' own depth, and the skewness of the first average.
 """
 
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.nda
 
     blocks = list(log_spectrogram(samples, frame_length(settings.frame_ms, sample_rate)))
     frames = sum(map(len, blocks))
-    mean_spectrum = np.sum([block.sum(axis=0) for block in blocks], axis=0, dtype=np.float64) / frames
+    mean_spectrum = np.array([block.sum(axis=0) for block in blocks], np.float64).sum(axis=0) / frames
     mean_envelope = envelope_of(mean_spectrum)
     sums, weights = np.zeros((2, 4, len(mean_spectrum)))
     squares, previous = np.zeros_like(mean_spectrum), envelope_of(blocks[0][:1])

@@ -96,7 +96,7 @@ def filter_energies(
     weights: np.ndarray,
     floor: float,
 ) -> np.ndarray:
-    """(filters, frames). Filter f covers the bins from spans[f, 0] to spans[f, 1], with the next `weights`."""
+    """(filters, frames). Filter f covers the bins in range(*spans[f]), with the next `weights`."""
     length, points = len(window), len(roots)
     frames = 1 + max(0, len(samples) - length) // hop
     groups = -(-frames // LANES)

@@ -1,0 +1,184 @@
+"""Whole experiments: their tables, their detector, and the rule that eval labels decide nothing."""
+
+import io
+import json
+import shutil
+
+import numpy as np
+import oracles
+import pandas as pd
+import pytest
+import soundfile
+import yaml
+from harness import CHECKOUT, TINY, eer_table, jobs, replaycm, score_file, snakemake
+from miniatures import build_layout
+
+from replaycm import Detector, InputError, read_audio
+from replaycm.corpus.demo import demo_corpus
+from replaycm.corpus.synthesis import synthesise
+from replaycm.pipeline.plan import Plan
+from replaycm.pipeline.settings import load_experiment
+
+PRESET = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
+PAPER = {"streams": ["cqcc", "mfcc", "lfs", "mfs"]}
+
+
+def write_corpus(folder):
+    table = demo_corpus(train=24, dev=24, eval=24, seed=1).utterances
+    table["path"] = [f"café audio/{name}.flac" for name in table.utterance]
+    (folder / "café audio").mkdir(parents=True)
+    for name, path in zip(table.utterance, table.path, strict=True):
+        soundfile.write(folder / path, synthesise(name, seed=1, seconds=0.6, sample_rate=16000), 16000)
+    table.to_csv(folder / "own.csv", index=False)
+    return table
+
+
+@pytest.fixture(
+    scope="module",
+    params=[PAPER, pytest.param(PRESET | {"trim": True}, marks=pytest.mark.slow)],
+    ids=["paper", "extended"],
+)
+def run(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("an experiment")
+    table = write_corpus(folder)
+    config = {"corpus": "own.csv", "gmm": {"components": 4, "iterations": 3}, **request.param}
+    config["features"] = {"mfs": {"gmm": {"components": [2, 8, 4096]}}}
+    done = snakemake(folder, config, "--", "results/own/eer.csv", "results/own/detector.h5")
+    return folder, config, table, done
+
+
+def test_an_experiment_from_its_tables_to_its_detector(run, tmp_path):
+    """One test, so that the workflow runs once however the tests are spread over processes."""
+    check_tables(*run)
+    check_detector(*run[:3], tmp_path)
+    check_eval_labels_decide_nothing(*run[:3])
+
+
+def check_tables(folder, config, table, done):
+    eers, streams = eer_table(folder, "own"), sorted(config["streams"])
+    assert len(eers) == 2 * (2 * len(streams) + 3 * (2 ** len(streams) - len(streams) - 1))
+    ((selected, _), (same, _)) = eers.index[eers.selected]
+    assert selected == same and f"{selected} " in done.stdout and "Results are in results/own" in done.stdout
+    assert "mfs: train has too few frames for 4096 components" in done.stdout
+
+    def scores(system, subset):
+        return np.array(list(score_file(folder, system, subset, "own").values()))
+
+    genuine = {subset: (rows.label == "genuine").to_numpy() for subset, rows in table.groupby("subset")}
+    raw = np.array([scores(f"raw-{name}", "eval") for name in streams])
+    normalised = np.array(
+        [
+            [oracles.cohort_score(score, scores(f"raw-{name}", "dev"), genuine["dev"], 30) for score in row]
+            for name, row in zip(streams, raw, strict=True)
+        ]
+    )
+    switched, accepted = map(np.array, zip(*map(oracles.dlfs, normalised.T, raw.T > 0), strict=True))
+    dlfs, truth = f"dlfs-{'+'.join(streams)}", genuine["eval"]
+    np.testing.assert_allclose(scores(dlfs, "eval"), switched)
+    row = eers.loc[dlfs, "eval"]
+    assert row.eer == pytest.approx(100 * oracles.hull_eer(switched[truth], switched[~truth]), abs=0.01)
+    assert (
+        row.accuracy == pytest.approx(100 * np.mean(accepted == truth))
+        and row.eer_low <= row.eer <= row.eer_high
+    )
+
+    tables = {path.name[:6]: pd.read_csv(path) for path in folder.glob("results/own/tables/table*.csv")}
+    assert tables["table2"].set_index("stream").components["mfs"] in (2, 8)
+    assert tables["table3"].dev_eer.is_monotonic_increasing and dlfs in set(tables["table3"].system)
+    optimal = np.array(streams)[np.isclose(normalised, switched).argmax(axis=0)]
+    chosen, errors = (
+        tables[name].query("system == @dlfs and subset == 'eval'", local_dict={"dlfs": dlfs})
+        for name in ("table4", "table5")
+    )
+    assert chosen.trials.tolist() == [np.sum(optimal == name) for name in streams]
+    assert errors.misses.tolist() == [np.sum((optimal == name) & truth & ~accepted) for name in streams]
+    assert errors.false_alarms.tolist() == [np.sum((optimal == name) & ~truth & accepted) for name in streams]
+
+
+def check_detector(folder, config, table, elsewhere):
+    shutil.copy(folder / "results/own/detector.h5", elsewhere / "moved.h5")
+    detector, trials = Detector.load(elsewhere / "moved.h5"), table[table.subset == "eval"]
+    calibration = detector.info["calibration"]
+    workflow = np.array(list(score_file(folder, detector.system.name, "eval", "own").values()))
+    expected = calibration["slope"] * workflow + calibration["offset"]
+    assert calibration["slope"] > 0
+    np.testing.assert_allclose(
+        [detector.score(read_audio(folder / path)) for path in trials.path], expected, atol=1e-9
+    )
+    done = replaycm("score", "moved.h5", *(folder / path for path in trials.path), cwd=elsewhere)
+    printed = pd.read_csv(io.StringIO(done.stdout))
+    np.testing.assert_allclose(printed.score, expected, atol=1e-6)
+    assert printed.decision.tolist() == np.where(expected > detector.threshold, "genuine", "spoof").tolist()
+
+
+def check_eval_labels_decide_nothing(folder, config, table):
+    def decided():
+        results = folder / "results/own"
+        files = {path: path.read_bytes() for path in [*results.glob("scores/*/*"), results / "detector.h5"]}
+        return files, eer_table(folder, "own").selected.to_dict()
+
+    before, eers, evaluation = decided(), eer_table(folder, "own").eer, table.subset == "eval"
+    table.loc[evaluation, "label"] = np.random.default_rng(0).permutation(table.label[evaluation])
+    table.to_csv(folder / "own.csv", index=False)
+    shutil.rmtree(folder / "results")  # so that equal results are not the cache's doing
+    snakemake(folder, config, "--", "results/own/eer.csv", "results/own/detector.h5")
+    assert decided() == before
+    assert not eer_table(folder, "own").eer.equals(eers)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "asvspoof2019-pa",
+        *(
+            pytest.param(kind, marks=pytest.mark.slow)
+            for kind in ("asvspoof2017-v1", "asvspoof2017-v2", "asvspoof2019-la")
+        ),
+    ],
+)
+def test_official_layouts_run_end_to_end(kind, tmp_path):
+    corpus = build_layout(kind, tmp_path / "corpus")
+    done = snakemake(tmp_path, TINY | {"corpus": str(corpus), "experiment": "x", "streams": ["lfs"]})
+    table = eer_table(tmp_path, "x")
+    assert len(table) == 4 and table.eer.between(0, 50).all()
+    assert ("min_tdcf_2021" in table) == ("2019" in kind)
+    assert {"v1": "version 1", "v2": "version 2", "pa": "PA", "la": "LA"}[kind[-2:]] in done.stdout
+    assert (
+        json.loads((tmp_path / "results/x/manifest.json").read_text())["libraries"]["numpy"] == np.__version__
+    )
+
+
+def test_an_unlabelled_eval_gets_scores_and_no_eer_and_bad_audio_is_named(tmp_path):
+    table = write_corpus(tmp_path)
+    table.loc[table.subset == "eval", "label"] = ""
+    table.to_csv(tmp_path / "own.csv", index=False)
+    config, damaged = (
+        TINY | {"corpus": "own.csv", "streams": ["lfs"]},
+        tmp_path / table.path[table.subset == "eval"].iloc[0],
+    )
+    samples = read_audio(damaged)
+    soundfile.write(damaged, samples[::2], 8000)
+    done = snakemake(tmp_path, config, "--", "results/own/eer.csv", ok=False)
+    assert damaged.name in done.output and "sample_rate: 8000" in done.output
+
+    soundfile.write(damaged, np.zeros(8000), 16000)
+    done = snakemake(tmp_path, config, "--", "results/own/eer.csv")
+    assert set(eer_table(tmp_path, "own").index.get_level_values("subset")) == {"dev"}
+    scores = score_file(tmp_path, "cohort-lfs", "eval", "own")
+    assert len(scores) == 24 and np.isfinite(list(scores.values())).all() and "no EER" in done.stdout
+    assert jobs(done)["features", "lfs"] >= 1
+
+
+def test_missing_recordings_are_refused_before_any_job(tmp_path):
+    table = write_corpus(tmp_path)
+    (tmp_path / table.path[3]).unlink()
+    with pytest.raises(
+        InputError, match=f"1 of 72 recordings are missing; the first is .*{table.utterance[3]}"
+    ):
+        Plan(load_experiment({"corpus": str(tmp_path / "own.csv")}))
+
+
+@pytest.mark.slow
+def test_a_size_that_train_cannot_support_names_the_cure(tmp_path):
+    done = snakemake(tmp_path, TINY | {"streams": ["lfs"], "gmm": {"components": 512}}, ok=False)
+    assert "gmm.components: train has too few lfs frames for 512 components. Set it to" in done.output

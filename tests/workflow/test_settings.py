@@ -1,0 +1,108 @@
+from dataclasses import fields
+
+import pytest
+import yaml
+from harness import CHECKOUT, snakemake
+
+from replaycm import InputError
+from replaycm.features.base import feature_type
+from replaycm.features.definitions import BUILT_IN, type_names
+from replaycm.pipeline import settings
+from replaycm.pipeline.inventory import experiment_name
+from replaycm.pipeline.settings import load_experiment
+
+
+def test_the_commented_config_holds_the_defaults():
+    assert load_experiment(yaml.safe_load((CHECKOUT / "config.yaml").read_text())) == load_experiment({})
+
+
+@pytest.mark.parametrize(
+    "preset", sorted(CHECKOUT.glob("workflow/presets/*.yaml")), ids=lambda path: path.stem
+)
+def test_presets_are_valid_and_resolved_settings_load_again(preset):
+    experiment = load_experiment(yaml.safe_load(preset.read_text()))
+    again = load_experiment(yaml.safe_load(yaml.safe_dump(experiment.resolved())))
+    assert again.streams == experiment.streams
+
+
+def test_text_from_the_command_line_means_the_same():
+    text = {"streams": "mfs,lfs", "gmm": {"components": ["8", "4"]}, "trim": "true", "experiment": 2019}
+    text["features"] = {"mfs": {"width": "5", "fft": "null", "normalize": "none", "gmm": {"components": "2"}}}
+    typed = {"streams": ["lfs", "mfs"], "gmm": {"components": [4, 8]}, "trim": True, "experiment": "2019"}
+    typed["features"] = {"mfs": {"width": 5, "fft": None, "normalize": "none", "gmm": {"components": 2}}}
+    assert load_experiment(text).resolved() == load_experiment(typed).resolved()
+    assert [stream.model.components for stream in load_experiment(text).streams.values()] == [[4, 8], [2]]
+
+
+def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
+    spelt_out = {"type": "slope", "scale": "mel", "filters": 100, "width": 5, "fft": 1024}
+    config = {"streams": ["mfs", "own"], "features": {"mfs": {"width": 5}, "own": spelt_out}}
+    streams = load_experiment(config).streams
+    assert streams["mfs"] == streams["own"]
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("{stream: [mfs]}", "stream: there is no such setting. Did you mean streams"),
+        ("{gmm: {component: 8}}", "gmm.component: .* Did you mean components"),
+        ("{gmm: 512}", "gmm: 512 is not allowed. Give a mapping"),
+        ("{gmm: {components: [64, 0]}}", "gmm.components: 0 is not allowed"),
+        ("{gmm: {components: []}}", "gmm.components"),
+        ("{gmm: {iterations: yes}}", "gmm.iterations: True is not allowed"),
+        ("{cohort: {size: 1}}", "cohort.size: 1 is not allowed"),
+        ("{trim: maybe}", "trim: 'maybe'"),
+        ("{streams: []}", "streams"),
+        ("{streams: [MFS]}", "streams: MFS .* Did you mean mfs"),
+        ("{streams: [mfs, mfs]}", "mfs is listed twice"),
+        ("{streams: [a+b]}", "cannot be a name"),
+        ("{streams: [a, b, c, d, e, f, g, h, i, j, k, l, m]}", "the limit is 12"),
+        ("{features: {mfss: {width: 2}}}", "features.mfss: .* Did you mean mfs"),
+        ("{features: {mfs: {filter: 2}}}", "features.mfs.filter: .* Did you mean filters"),
+        ("{features: {mfs: {width: 101}}}", "features.mfs.width: 101 is more than"),
+        ("{features: {mfs: {filters: 400, fft: 512}}}", "features.mfs.filters: .* raise fft"),
+        ("{features: {mfs: {fft: 256}}}", "features.mfs.fft: .* 400 samples"),
+        ("{features: {mfs: {fft: 1000}}}", "features.mfs.fft: .* Use 1024"),
+        ("{features: {mfs: {high_hz: 9000}}}", "features.mfs.high_hz"),
+        ("{features: {mfs: {low_hz: 8000}}}", "features.mfs.low_hz"),
+        ("{features: {mfcc: {coefficients: 41}}}", "features.mfcc.coefficients"),
+        ("{features: {cqcc: {normalize: cmn}}}", "features.cqcc.normalize: 'cmn'"),
+        ("{features: {ripple: {splits_hz: [900, 300]}}}", "features.ripple.splits_hz"),
+        ("{features: {echo: {bands: 200}}}", "features.echo.bands"),
+        ("{features: {echo: {gmm: {seed: 1}}}}", "features.echo.gmm: .* linear"),
+        ("{features: {mfs: {gmm: {sead: 1}}}}", "features.mfs.gmm.sead: .* Did you mean seed"),
+        ("{features: {x: {type: slop}}}", "features.x.type: .* Did you mean slope"),
+        ("{features: {x: {type: scores}}}", "features.x.dev: this setting is required"),
+        (
+            "{streams: [x], features: {x: {type: python, file: no.py}}}",
+            "features.x.file: no.py does not exist",
+        ),
+    ],
+)
+def test_bad_settings_are_refused_by_name(config, message):
+    with pytest.raises(InputError, match=message):
+        load_experiment(yaml.safe_load(config))
+
+
+@pytest.mark.parametrize("name", ["cache", "Cache", "a/b", "..", ""])
+def test_an_experiment_is_one_folder_name(name):
+    with pytest.raises(InputError, match="experiment"):
+        experiment_name(load_experiment({"experiment": name}).settings)
+
+
+def test_a_bad_setting_stops_the_workflow_before_any_job(tmp_path):
+    done = snakemake(tmp_path, {}, "--config", "gmm={iteration: 3}", ok=False)
+    assert "gmm.iteration: there is no such setting" in done.output
+    assert not (tmp_path / "results").exists()
+
+
+def test_every_setting_is_documented():
+    page = (CHECKOUT / "docs/settings.md").read_text()
+    sections = [settings.Settings, settings.GmmSettings, settings.LinearSettings, settings.CohortSettings]
+    sections += [
+        settings.DemoSettings,
+        settings.ScoreStream,
+        *(feature_type(name).Settings for name in type_names()),
+    ]
+    names = {field.name for section in sections for field in fields(section)} - {"sources"}
+    assert [name for name in {*names, *BUILT_IN} if f"`{name}`" not in page and f".{name}`" not in page] == []
