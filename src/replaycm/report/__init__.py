@@ -1,0 +1,1 @@
+"""From a finished experiment to tables, figures and one page."""

@@ -1,0 +1,76 @@
+"use strict";
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+// Let the table's headings reorder `rows`, each with a `values` array, and then call `draw`.
+function sortByHeadings(table, rows, draw) {
+  const headings = [...table.tHead.lastElementChild.cells];
+  headings.forEach((heading, column) => {
+    const button = document.createElement("button");
+    button.append(...heading.childNodes);
+    heading.append(button);
+    heading.addEventListener("click", () => {
+      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      headings.forEach((other) => other.removeAttribute("aria-sort"));
+      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      rows.sort((first, second) => {
+        const [a, b] = [first.values[column], second.values[column]];
+        if (typeof a === "string") return sign * collator.compare(a, b);
+        return Number.isNaN(a) - Number.isNaN(b) || sign * (a - b); // blanks stay last
+      });
+      draw();
+    });
+  });
+}
+
+function sortInPlace(table) {
+  const valueOf = (cell) =>
+    cell.classList.contains("n") ? parseFloat(cell.textContent.replaceAll(",", "")) : cell.textContent;
+  const rows = [...table.tBodies[0].rows].map((element) => ({ element, values: [...element.cells].map(valueOf) }));
+  sortByHeadings(table, rows, () => table.tBodies[0].append(...rows.map((row) => row.element)));
+}
+
+// Twelve streams make 8,000 systems, so only the first rows are ever in the document.
+function showEverySystem() {
+  const byId = (id) => document.getElementById(id);
+  const data = JSON.parse(byId("systems-data").textContent);
+  const table = byId("every-system");
+  const rows = data.rows.map(([kind, mask, ...figures]) => {
+    const streams = data.streams.filter((_, place) => (mask >> place) & 1);
+    return { values: [`${data.kinds[kind]}-${streams.join("+")}`, ...figures] };
+  });
+  let limit = 20;
+
+  function addRow([name, ...figures]) {
+    const row = table.tBodies[0].insertRow();
+    const cell = row.insertCell();
+    name.split(/(?<=\+)/).forEach((part) => cell.append(part, document.createElement("wbr")));
+    if (name === data.selected) cell.append(" (selected on dev)");
+    cell.classList.toggle("long", name.length > 36);
+    row.classList.toggle("highlight", name === data.selected);
+    figures.forEach((figure, place) => {
+      const decimals = data.decimals[place];
+      Object.assign(row.insertCell(), { className: "n", textContent: (figure / 10 ** decimals).toFixed(decimals) });
+    });
+  }
+
+  function draw() {
+    const words = byId("filter").value.toLowerCase().split(/\s+/);
+    const matching = rows.filter((row) => words.every((word) => row.values[0].toLowerCase().includes(word)));
+    table.tBodies[0].replaceChildren();
+    matching.slice(0, limit).forEach((row) => addRow(row.values));
+    byId("count").textContent = `${Math.min(limit, matching.length)} of ${matching.length.toLocaleString("en")} shown`;
+    byId("more").hidden = matching.length <= limit;
+  }
+
+  sortByHeadings(table, rows, draw);
+  byId("filter").addEventListener("input", draw);
+  byId("more").addEventListener("click", () => {
+    limit *= 4;
+    draw();
+  });
+  draw();
+}
+
+document.querySelectorAll("table.sortable").forEach(sortInPlace);
+showEverySystem();

@@ -1,0 +1,91 @@
+"""Properties of a recording that are no evidence of replay, and whether they give its class away."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from replaycm.features.framing import frames_of, to_samples
+from replaycm.features.trimming import speech_span
+from replaycm.metrics import Curve
+
+FULL_SCALE = 0.99
+POWER_FLOOR = 1e-14  # -140 dB, below the noise of 16-bit audio
+SPECTRUM_FRAME_MS = 32
+FALSE_FINDING_RATE = 0.01
+WEAKEST_FINDING = 0.40  # as an EER: a large corpus makes even a harmless difference significant
+TWO_SIDED_MARGIN = 0.02  # of EER, so that noise does not displace the plainer rule
+
+
+class Cues(NamedTuple):
+    duration: float  # seconds, as are the next two
+    leading_silence: float
+    trailing_silence: float
+    zero_run: float  # the longest, in milliseconds
+    level: float  # RMS, in dB of full scale
+    peak: float  # likewise
+    clipping: float  # percent of the samples
+
+
+def decibels(power: np.ndarray | float) -> np.ndarray:
+    return 10 * np.log10(np.maximum(power, POWER_FLOOR))
+
+
+def cues_of(samples: np.ndarray, sample_rate: int) -> Cues:
+    start, stop = speech_span(samples, sample_rate)
+    magnitudes = np.abs(samples)
+    peak = float(magnitudes.max())
+    # Samples tied with the peak were clipped too, and attenuated later. One is the peak itself.
+    clipped = np.count_nonzero(magnitudes >= min(peak, FULL_SCALE)) - 1 if peak else 0
+    edges = np.flatnonzero(np.diff(samples == 0, prepend=False, append=False))
+    return Cues(
+        duration=len(samples) / sample_rate,
+        leading_silence=start / sample_rate,
+        trailing_silence=(len(samples) - stop) / sample_rate,
+        zero_run=1000 * (edges[1::2] - edges[::2]).max(initial=0) / sample_rate,
+        level=float(decibels(np.square(samples).mean(dtype=np.float64))),
+        peak=float(decibels(peak**2)),
+        clipping=100 * int(clipped) / len(samples),
+    )
+
+
+def power_spectra(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
+    """(frames, bins), from 0 Hz to half the sample rate."""
+    window = np.hanning(length).astype(np.float32)
+    return np.abs(np.fft.rfft(frames_of(samples, length, hop) * (window / window.sum()))) ** 2
+
+
+def mean_spectrum(samples: np.ndarray, sample_rate: int) -> np.ndarray:
+    """The long-term spectrum in dB."""
+    length = 2 * to_samples(SPECTRUM_FRAME_MS / 2, sample_rate)
+    return decibels(power_spectra(samples, length, length).mean(axis=0))
+
+
+class Rule(NamedTuple):
+    """A detector made of one cue: its value, or its distance from `centre`, times `sign`."""
+
+    sign: int
+    centre: float | None = None
+
+    @classmethod
+    def fit(cls, values: np.ndarray, genuine: np.ndarray) -> Self:
+        """Genuine is higher, lower, close to its own median, or far from the spoofs': whichever does best."""
+        centres = [float(np.median(values[members])) for members in (genuine, ~genuine)]
+        rules = [cls(1), cls(-1), cls(-1, centres[0]), cls(1, centres[1])]
+        return min(
+            rules, key=lambda rule: rule.eer(values, genuine) + TWO_SIDED_MARGIN * (rule.centre is not None)
+        )
+
+    def eer(self, values: np.ndarray, genuine: np.ndarray) -> float:
+        scores = values if self.centre is None else np.abs(values - self.centre)
+        return float(Curve.of(self.sign * scores, genuine).eer())
+
+
+def finding_limit(genuine: np.ndarray, *, fitted: bool = False) -> float:
+    """The EER below which a cue is a finding. `fitted` says that its rule was chosen on these very trials.
+
+    1 - 2 EER is at most the one-sided Kolmogorov-Smirnov distance between the classes, whose tail is known.
+    """
+    tests = len(Cues._fields) * (4 if fitted else 1)
+    spread = 1 / genuine.sum() + 1 / (~genuine).sum()
+    distance = np.sqrt(np.log(tests / FALSE_FINDING_RATE) * spread / 2)
+    return float(np.clip((1 - distance) / 2, 0, WEAKEST_FINDING))
