@@ -59,7 +59,7 @@ def trials(**sizes):
 
 
 def score_config(folder, rows, gaps):
-    """Score streams with unit noise. `gaps` maps each to a function of a row: how far below 0 a spoof lies."""
+    """Score streams with unit noise. `gaps` gives each a function: how far below 0 a spoof's row lies."""
     corpus, rng, features = write_table(folder, rows), np.random.default_rng(0), {}
     for stream, gap in gaps.items():
         features[stream] = {"type": "scores"}

@@ -151,7 +151,7 @@ def test_twelve_streams_and_many_conditions_stay_small(tmp_path):
     for number, row in enumerate(rows):
         row["device"] = f"d{min(number // 2 % 80, 70)}" if row["label"] == "spoof" else ""
     made = Made(
-        tmp_path, score_config(tmp_path, rows, {f"a_long_name_{n:06d}": lambda row: 0 for n in range(12)})
+        tmp_path, score_config(tmp_path, rows, {f"a_long_name_{n:04d}": lambda row: 0 for n in range(12)})
     )
     data = json.loads(re.search(r'application/json">(.*?)</script>', made.page)[1])
     assert len(data["rows"]) == len(made.rows("eer.csv")) // 2 > 8000

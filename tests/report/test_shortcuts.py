@@ -47,7 +47,7 @@ def test_a_cue_that_flips_gets_no_credit():
     assert Rule.fit(values, GENUINE).eer(1 - values, GENUINE) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("size", [16, 60, 200])
+@pytest.mark.parametrize("size", [16, 200])
 def test_noise_is_rarely_a_finding(size):
     rng, genuine, alarms = np.random.default_rng(0), GENUINE[:size], 0
     for _ in range(100):

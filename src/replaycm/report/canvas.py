@@ -88,7 +88,7 @@ def panels(
         wspace=0.06,
         **margins,
     )
-    return figure, [figure.add_subplot(place) for place in grid]
+    return figure, list(grid.subplots(squeeze=False).flat)
 
 
 def legend_below(figure: Figure, entries: Sequence[Artist], *, columns: int = 1) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from statistics import NormalDist
 
 import numpy as np
+from matplotlib.artist import Artist
 
 from replaycm.metrics import Curve
 from replaycm.report.canvas import COLOURS, GENUINE, SPOOF, Plot, legend_below, panels
@@ -73,7 +74,8 @@ def distributions(evidence: Evidence) -> Plot:
     edges = np.histogram_bin_edges([low, high, threshold], bins=40)
     figure, rows = panels([1.7] * len(llrs), legend_lines=1, gap=0.6)
     for axes, (subset, scores) in zip(rows, llrs.items(), strict=True):
-        genuine, entries = outcome.trials[subset].genuine, []
+        genuine = outcome.trials[subset].genuine
+        entries: list[Artist] = []
         for label, members, colour in (("genuine", genuine, GENUINE), ("spoof", ~genuine, SPOOF)):
             counts, _ = np.histogram(scores[members].clip(edges[0], edges[-1]), edges)
             shares = 100 * counts / members.sum()
