@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import resource
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -43,6 +44,9 @@ def main(key: str, threads: str) -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     with reported_errors():
         run(key, int(threads))
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    print(f"Done in {usage.ru_utime + usage.ru_stime:.2f} s of processor time, at most {megabytes:.0f} MB.")
     gc.freeze()  # spares the collection at exit
 
 
