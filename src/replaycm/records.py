@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import h5py
@@ -33,6 +33,10 @@ def to_bytes(record: Record, **attributes: int) -> bytes:
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", libver="v110") as file:  # this version also checksums HDF5's own structures
         file.attrs.update(attributes)
+        for group in sorted(
+            {str(parent) for name in datasets for parent in PurePosixPath(name).parents[:-1]}
+        ):
+            file.create_group(group)  # those that HDF5 makes on the way carry the time
         for name, values in {**datasets, "sha256": _checksum(datasets)}.items():
             file[name] = values
     return buffer.getvalue()

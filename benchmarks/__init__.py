@@ -1,0 +1,1 @@
+"""Measurements, run from the checkout: `python -m benchmarks --help`."""
