@@ -44,7 +44,7 @@ def call(*command: Any, folder: Path) -> str:
 
 
 def workflow(folder: Path, config: dict[str, Any], *targets: str, flags: Sequence[str] = ()) -> str:
-    """Run the experiment `x`, to these of its files or else to the default target. Returns the console's text."""
+    """Run the experiment `x` to these files, or else to the default target. Returns the console's text."""
     folder.mkdir(exist_ok=True)
     (folder / "x.yaml").write_text(yaml.safe_dump({**config, "experiment": "x"}))
     files = ["--configfile", "x.yaml", "-s", CHECKOUT / "Snakefile", *flags]

@@ -1,4 +1,4 @@
-"""The four GMM systems as a two-process librosa and scikit-learn script. Prints its own time, after warm-up."""
+"""The four GMM systems as a two-process script of the peers. Prints its own time, after warm-up."""
 
 import sys
 import time

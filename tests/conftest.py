@@ -14,3 +14,15 @@ def reference_data():
     if not folder:
         pytest.skip("REPLAYCM_REFERENCE_DATA does not name a folder of reference data")
     return Path(folder).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report

@@ -6,6 +6,7 @@ import numpy as np
 import soundfile
 
 from replaycm.corpus.cast import role_of, utterance_id
+from replaycm.corpus.demo import demo_corpus
 from replaycm.corpus.synthesis import synthesise
 
 KINDS = ("asvspoof2017-v1", "asvspoof2017-v2", "asvspoof2019-pa", "asvspoof2019-la")
@@ -79,3 +80,14 @@ def _record(path, subset, index):
 def _write_rows(path, rows):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(" ".join(row) + "\n" for row in rows))
+
+
+def write_corpus(folder, table_name="own.csv"):
+    """A small corpus of a user's own, with its table."""
+    table = demo_corpus(train=24, dev=24, eval=24, seed=1).utterances
+    table["path"] = [f"café audio/{name}.flac" for name in table.utterance]
+    (folder / "café audio").mkdir(parents=True)
+    for name, path in zip(table.utterance, table.path, strict=True):
+        soundfile.write(folder / path, synthesise(name, seed=1, seconds=0.6, sample_rate=16000), 16000)
+    table.to_csv(folder / table_name, index=False)
+    return table

@@ -11,26 +11,14 @@ import pytest
 import soundfile
 import yaml
 from harness import CHECKOUT, TINY, eer_table, jobs, replaycm, score_file, snakemake
-from miniatures import build_layout
+from miniatures import build_layout, write_corpus
 
 from replaycm import Detector, InputError, read_audio
-from replaycm.corpus.demo import demo_corpus
-from replaycm.corpus.synthesis import synthesise
 from replaycm.pipeline.plan import Plan
 from replaycm.pipeline.settings import load_experiment
 
 PRESET = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
 PAPER = {"streams": ["cqcc", "mfcc", "lfs", "mfs"]}
-
-
-def write_corpus(folder):
-    table = demo_corpus(train=24, dev=24, eval=24, seed=1).utterances
-    table["path"] = [f"café audio/{name}.flac" for name in table.utterance]
-    (folder / "café audio").mkdir(parents=True)
-    for name, path in zip(table.utterance, table.path, strict=True):
-        soundfile.write(folder / path, synthesise(name, seed=1, seconds=0.6, sample_rate=16000), 16000)
-    table.to_csv(folder / "own.csv", index=False)
-    return table
 
 
 @pytest.fixture(

@@ -1,0 +1,45 @@
+"""replaycm installed as users would, in a clean environment outside the checkout."""
+
+import io
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+from harness import CHECKOUT, TINY, eer_table, run
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path):
+    source, folder, scripts = tmp_path / "source", tmp_path / "my experiments", tmp_path / "clean env/bin"
+    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "results", "__pycache__"))
+    folder.mkdir()
+
+    def here(*command):
+        return run(command, cwd=folder, PYTHONPATH="")
+
+    here(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path / "dist", source)
+    here(sys.executable, "-m", "venv", scripts.parent)
+    here(scripts / "python", "-m", "pip", "install", "--quiet", *tmp_path.glob("dist/*.whl"))
+    here(scripts / "replaycm", "init")
+    config = yaml.safe_load((folder / "config.yaml").read_text())
+    (folder / "config.yaml").write_text(yaml.safe_dump(config | {key: TINY[key] for key in ("gmm", "demo")}))
+    assert "synthetic" in here(scripts / "replaycm", "run", "--cores", "2").stdout.lower()
+    assert ("dlfs-cqcc+lfs+mfcc+mfs", "eval") in eer_table(folder).index
+    scored = here(scripts / "replaycm", "score", "results/demo/detector.h5", "results/cache/demo_audio")
+    rows = pd.read_csv(io.StringIO(scored.stdout))
+    assert len(rows) == 72 and set(rows.decision) == {"genuine", "spoof"} and "no protection" in scored.stderr
+
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        run(["git", *step], cwd=source)
+    here(
+        scripts / "python", "-m", "pip", "install", "--force-reinstall", "--no-deps", f"git+{source.as_uri()}"
+    )
+    shutil.rmtree(source)
+    assert "Nothing to be done" in here(scripts / "replaycm", "run", "--cores", "2").output
+    here(scripts / "replaycm", "run", "--cores", "2", "--preset", "extended", "results/demo/eer.csv")
+    assert ("raw-ripple", "eval") in eer_table(folder).index
+    assert list(scripts.parent.glob("lib/*/site-packages/replaycm/bundled/profiles/slurm/config.yaml"))
