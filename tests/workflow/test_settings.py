@@ -34,6 +34,11 @@ def test_text_from_the_command_line_means_the_same():
     assert [stream.model.components for stream in load_experiment(text).streams.values()] == [[4, 8], [2]]
 
 
+def test_built_in_names_and_keywords_may_be_in_capitals():
+    config = "{corpus: Demo, streams: [MFS, Lfs], features: {MFS: {normalize: CMVN, scale: Linear}}}"
+    assert load_experiment(yaml.safe_load(config)) == load_experiment(yaml.safe_load(config.lower()))
+
+
 def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
     spelt_out = {"type": "slope", "scale": "mel", "filters": 100, "width": 5, "fft": 1024}
     config = {"streams": ["mfs", "own"], "features": {"mfs": {"width": 5}, "own": spelt_out}}
@@ -53,7 +58,7 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
         ("{cohort: {size: 1}}", "cohort.size: 1 is not allowed"),
         ("{trim: maybe}", "trim: 'maybe'"),
         ("{streams: []}", "streams"),
-        ("{streams: [MFS]}", "streams: MFS .* Did you mean mfs"),
+        ("{streams: [mfss]}", "streams: mfss .* Did you mean mfs"),
         ("{streams: [mfs, mfs]}", "mfs is listed twice"),
         ("{streams: [a+b]}", "cannot be a name"),
         ("{streams: [a, b, c, d, e, f, g, h, i, j, k, l, m]}", "the limit is 12"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -17,6 +18,7 @@ MAX_STREAMS = 12
 STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
 MAX_NAME_LETTERS = 220  # the streams' names together make one folder name
 DEMO = "demo"
+KEYWORDS = ("type", "scale", "normalize", "model", "polarity", "threshold")
 
 
 def _listed(value: Any) -> Any:
@@ -142,7 +144,7 @@ class Experiment:
 
 def load_experiment(config: Mapping[str, Any]) -> Experiment:
     """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
-    settings = validated(Settings, _without_empty_sections(config))
+    settings = _in_lower_case(validated(Settings, _without_empty_sections(config)))
     _check_stream_names(settings)
     # A definition that is not in use is checked too: it is most often a misspelt built-in one.
     defined = {name: _stream(name, settings) for name in sorted({*settings.features, *settings.streams})}
@@ -157,6 +159,25 @@ def _without_empty_sections(config: Mapping[str, Any]) -> dict[str, Any]:
     """A section whose lines are all commented out reads as null."""
     sections = ("features", "gmm", "linear", "cohort", "verification_scores", "demo")
     return {key: value for key, value in config.items() if value is not None or key not in sections}
+
+
+def _in_lower_case(settings: Settings) -> Settings:
+    """The field writes MFCC and CMS in capitals. Users' own names and paths keep their case."""
+
+    def name_of(name: str) -> str:
+        return name.lower() if name.lower() in BUILT_IN else name
+
+    features: dict[str, dict[str, Any]] = {}
+    for name, definition in settings.features.items():
+        keywords = {
+            key: value.lower()
+            for key, value in definition.items()
+            if key in KEYWORDS and isinstance(value, str)
+        }
+        features.setdefault(name_of(name), {}).update(definition | keywords)
+    is_demo = settings.corpus.lower() == DEMO and not Path(settings.corpus).exists()
+    streams = [name_of(name) for name in settings.streams]
+    return replace(settings, corpus=DEMO if is_demo else settings.corpus, streams=streams, features=features)
 
 
 def _check_stream_names(settings: Settings) -> None:
