@@ -90,6 +90,13 @@ def test_evaluate_matches_by_utterance_and_refuses_a_missing_score(tmp_path):
     assert "scores.txt" in command("evaluate", "scores.txt", "key.txt", cwd=tmp_path, ok=False).stderr
 
 
+def test_evaluate_finds_the_subset_that_the_scores_cover(tmp_path):
+    (tmp_path / "key.csv").write_text("utterance,label,subset\na,genuine,dev\nb,spoof,dev\nc,genuine,eval\n")
+    (tmp_path / "scores.txt").write_text("a 1\nb -1\n")
+    done = command("evaluate", "scores.txt", "key.csv", cwd=tmp_path)
+    assert "cover dev" in done.stderr and pd.read_csv(io.StringIO(done.stdout)).accuracy.item() == 100
+
+
 @pytest.mark.parametrize(("speakers", "true_eer"), [(0, 0.15), (0, 0.03), (10, 0.15)])
 def test_intervals_cover_a_known_eer_about_95_percent_of_the_time(speakers, true_eer):
     rng, genuine, covered = np.random.default_rng(0), np.arange(200) % 2 == 0, []

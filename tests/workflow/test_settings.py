@@ -1,3 +1,4 @@
+import re
 from dataclasses import fields
 
 import pytest
@@ -110,4 +111,5 @@ def test_every_setting_is_documented():
         *(feature_type(name).Settings for name in type_names()),
     ]
     names = {field.name for section in sections for field in fields(section)} - {"sources"}
-    assert [name for name in {*names, *BUILT_IN} if f"`{name}`" not in page and f".{name}`" not in page] == []
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
+    assert {*names, *BUILT_IN} - documented == set()

@@ -1,7 +1,11 @@
 """`replaycm evaluate`: the field's standard numbers for any score file."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from replaycm.corpus.reader import read_key
 from replaycm.corpus.scores import align_scores, read_scores, read_verification_scores
@@ -13,8 +17,8 @@ from replaycm.spreadsheet import csv_text
 def main(
     scores: Path, key: Path, subset: str | None, threshold: float, verification_scores: Path | None
 ) -> None:
-    given, labels = read_scores(scores), read_key(key, subset=subset)
-    values = align_scores(given, list(labels.index), source=scores)
+    given = read_scores(scores)
+    values, labels = _matched(given, scores, key, subset)
     genuine = (labels == "genuine").to_numpy()
     if genuine.all() or not genuine.any():
         raise InputError(f"{key} has trials of one class only. An EER needs both genuine and spoof trials.")
@@ -27,3 +31,17 @@ def main(
     row |= {"act_dcf": act_dcf(values, genuine), "cllr": cllr(values, genuine)}
     row |= {"genuine_trials": int(genuine.sum()), "spoof_trials": int((~genuine).sum())}
     sys.stdout.write(csv_text(list(row), [row]))
+
+
+def _matched(given: pd.Series, scores: Path, key: Path, subset: str | None) -> tuple[np.ndarray, pd.Series]:
+    """Scores in the key's order, and their labels. Scores for one subset of a corpus need no --subset."""
+    labels = read_key(key, subset=subset)
+    try:
+        return align_scores(given, list(labels.index), source=scores), labels
+    except InputError:
+        for guess in () if subset else ("eval", "dev"):
+            with suppress(InputError):
+                matched = _matched(given, scores, key, guess)
+                print(f"Note: the scores cover {guess}, so that subset was measured.", file=sys.stderr)
+                return matched
+        raise
