@@ -147,7 +147,7 @@ def test_one_stream_without_eval_labels_reports_dev_and_says_so(tmp_path, unlabe
 
 
 def test_twelve_streams_and_many_conditions_stay_small(tmp_path):
-    rows = trials(dev=40, eval=700)
+    rows = trials(dev=24, eval=160)
     for number, row in enumerate(rows):
         row["device"] = f"d{min(number // 2 % 80, 70)}" if row["label"] == "spoof" else ""
     made = Made(

@@ -5,6 +5,7 @@ from typing import Any
 
 from replaycm.systems import split_name
 
+LONG_NAME = 36  # characters
 _ABSOLUTE_PATH = re.compile(r"(?:~[^/]*|/[^/]+)(?:/+([^/]+))+")
 
 
@@ -26,6 +27,6 @@ def without_folders(settings: Any) -> Any:
 
 
 def short_name(system: str) -> str:
-    """For a legend, which has no room for a dozen streams."""
+    """For places with no room for a dozen streams."""
     kind, streams = split_name(system)
-    return system if len(system) <= 36 else f"{kind} of {len(streams)} streams"
+    return system if len(system) <= LONG_NAME else f"{kind} of {len(streams)} streams"

@@ -10,7 +10,7 @@ from replaycm.report.audit import audit_cues
 from replaycm.report.canvas import Picture, house_style, rendered
 from replaycm.report.conditions import Conditions
 from replaycm.report.evidence import Evidence
-from replaycm.report.names import without_folders
+from replaycm.report.names import LONG_NAME, short_name, without_folders
 from replaycm.report.paper_tables import PaperTables
 from replaycm.report.table import Table
 
@@ -77,6 +77,7 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        environment.globals.update(LONG_NAME=LONG_NAME, short_name=short_name)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         settings = without_folders(evidence.settings)
         return environment.get_template("report.html").render(

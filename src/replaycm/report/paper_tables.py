@@ -5,7 +5,8 @@ from replaycm.report.evidence import Evidence
 from replaycm.report.table import COUNT, FIGURE, RANGE, Column, Row, Table
 from replaycm.shortcuts import Cues
 
-SYSTEM, STREAM = Column("System", "system"), Column("Optimal feature", "stream")
+SYSTEM = Column("System", "system")
+BY_FEATURE = [Column("System", "system", shortened=True), Column("Optimal feature", "stream")]
 
 
 class PaperTables:
@@ -110,10 +111,9 @@ class PaperTables:
             for prefix, group in (("", self._source), ("paper_", paper.SOURCE))
             for subset in ("dev", "eval")
         ]
-        note = "How often each stream supplied the score. "
-        note += f"The best DLFS on dev is {best}."
+        note = "How often each stream supplied the score. The first system is the best DLFS on dev."
         return Table(
-            name, "Optimal features", note, [SYSTEM, STREAM, *counts], self._beside(rows, paper.TABLE_4)
+            name, "Optimal features", note, [*BY_FEATURE, *counts], self._beside(rows, paper.TABLE_4)
         )
 
     def _table_5(self, best: str) -> Table:
@@ -128,6 +128,6 @@ class PaperTables:
             name,
             f"Errors by optimal feature, on {subset}",
             "A miss is a rejected genuine trial; a false alarm is an accepted spoof.",
-            [SYSTEM, STREAM, *counts],
+            [*BY_FEATURE, *counts],
             self._beside(rows, paper.TABLE_5 if subset == "eval" else []),
         )

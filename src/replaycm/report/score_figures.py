@@ -139,7 +139,7 @@ def dlfs_choices(evidence: Evidence, conditions: Conditions) -> Plot | None:
     axes.spines["left"].set_visible(False)
     legend_below(figure, entries, columns=columns)
     caption = (
-        f"Which feature {short_name(conditions.dlfs)}, the best DLFS on dev, chose on {evidence.subset}, "
+        f"Which feature the best DLFS on dev ({short_name(conditions.dlfs)}) chose on {evidence.subset}, "
         f"by {by}. Trial counts are on the right."
     )
     return Plot("dlfs_choices", caption, figure)

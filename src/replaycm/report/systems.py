@@ -39,8 +39,8 @@ def comparisons_table(evidence: Evidence) -> Table:
         if row["subset"] == evidence.subset
     ]
     columns = [
-        Column("System", "system"),
-        Column("Against", "against"),
+        Column("System", "system", shortened=True),
+        Column("Against", "against", shortened=True),
         Column("Difference", "eer_difference", "{:+.2f}"),
         Column("95% interval", "low high", "{:+.2f} to {:+.2f}"),
         Column("Finding", "finding"),

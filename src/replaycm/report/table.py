@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from replaycm.report.names import displayed
+from replaycm.report.names import LONG_NAME, displayed, short_name
 from replaycm.spreadsheet import csv_text
 
 Row = dict[str, Any]
@@ -37,6 +37,7 @@ class Column(NamedTuple):
     keys: str
     form: str = TEXT
     group: str = ""
+    shortened: bool = False  # for a system that is named in full elsewhere
 
     @property
     def numeric(self) -> bool:
@@ -44,7 +45,8 @@ class Column(NamedTuple):
 
     def text(self, row: Row) -> str:
         values = [row.get(key) for key in self.keys.split()]
-        return "" if None in values else displayed(self.form.format(*values), width=250)
+        text = "" if None in values else self.form.format(*values)
+        return displayed(short_name(text) if self.shortened else text, width=250)
 
 
 @dataclass
@@ -74,7 +76,13 @@ class Table:
     def latex(self, *, synthetic: bool) -> str:
         def cell(column: Column, row: Row) -> str:
             text = latex_text(column.text(row))
-            return text.replace("-", "$-$") if column.numeric else text
+            if column.numeric:
+                return text.replace("-", "$-$")
+            return text.replace("+", r"+\allowbreak{}") if len(column.text(row)) > LONG_NAME else text
+
+        def alignment(column: Column) -> str:
+            wraps = any(len(column.text(row)) > LONG_NAME for row in self.rows)
+            return "r" if column.numeric else r">{\raggedright\arraybackslash}p{5cm}" if wraps else "l"
 
         head = [
             [rf"\multicolumn{{{width}}}{{c}}{{{latex_text(title)}}}" for title, width in self.groups],
@@ -83,11 +91,11 @@ class Table:
         body = [[cell(column, row) for column in self.columns] for row in self.rows]
         caption = f"{SYNTHETIC}. " * synthetic + f"{self.title}. {self.note}"
         lines = [
-            r"% Needs \usepackage{booktabs}",
+            r"% Needs \usepackage{array,booktabs}",
             r"\begin{table*}",
             r"\centering\footnotesize",
             rf"\caption{{{latex_text(caption.strip())}}}",
-            rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in self.columns)}}}",
+            rf"\begin{{tabular}}{{{''.join(map(alignment, self.columns))}}}",
             r"\toprule",
             *(" & ".join(cells) + r" \\" for cells in head if cells),
             r"\midrule",

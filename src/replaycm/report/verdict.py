@@ -33,7 +33,7 @@ def in_use(evidence: Evidence, detector: Table) -> Answer:
     definitions = (evidence.settings["features"][name] for name in outcome.systems[outcome.selected].streams)
     if any(definition["type"] == "scores" for definition in definitions):
         sentences.append("It uses another tool's scores, so there is no detector file for new audio.")
-    return Answer("How often does it err?", sentences)
+    return Answer("How does it do in use?", sentences)
 
 
 def about_dlfs(evidence: Evidence, comparisons: Table) -> Answer | None:
@@ -43,7 +43,7 @@ def about_dlfs(evidence: Evidence, comparisons: Table) -> Answer | None:
     for row in comparisons.rows:
         if row["system"] == best:
             kind = split_name(row["against"])[0]
-            rival = "the best single stream" if kind in SINGLE_KINDS else f"{kind} fusion"
+            rival = "the best single stream" if kind in SINGLE_KINDS else f"the best {kind} fusion"
             rivals.setdefault(relations[row["finding"]], []).append(f"{rival} ({row['eer_difference']:+.1f})")
     if not rivals:
         return None

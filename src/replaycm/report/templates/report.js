@@ -46,7 +46,7 @@ function showEverySystem() {
     const cell = row.insertCell();
     name.split(/(?<=\+)/).forEach((part) => cell.append(part, document.createElement("wbr")));
     if (name === data.selected) cell.append(" (selected on dev)");
-    cell.classList.toggle("long", name.length > 36);
+    cell.classList.toggle("long", name.length > Number(table.dataset.longName));
     row.classList.toggle("highlight", name === data.selected);
     figures.forEach((figure, place) => {
       const decimals = data.decimals[place];
