@@ -82,13 +82,13 @@ def detector_table(evidence: Evidence) -> Table:
 
 
 def every_system(evidence: Evidence) -> dict[str, Any]:
-    """For the page's script, best on dev first. Names are a kind and a bit mask, since there can be 8,000."""
+    """For the page's script. Names are a kind and a bit mask, since there can be 8,000."""
     outcome = evidence.outcome
     bits = {stream: 1 << place for place, stream in enumerate(sorted(outcome.streams))}
     measures = {"eer": ("EER", 2), "accuracy": ("accuracy", 2), "min_dcf": ("minDCF", 3)}
     figures = [(subset, key) for key in measures for subset in outcome.measurable]
-    ranked, rows = outcome.ranked_on_dev(*KINDS), []
-    for system in ranked:
+    rows = []
+    for system in dict.fromkeys([outcome.selected, *outcome.ranked_on_dev(*KINDS)]):
         kind, streams = split_name(system)
         values = (
             round(evidence.results[system, subset][key] * 10 ** measures[key][1]) for subset, key in figures
