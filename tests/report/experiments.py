@@ -17,16 +17,21 @@ from replaycm.pipeline.settings import load_experiment
 RATE = 16000
 
 
+def run_jobs(config, *, skipped):
+    plan = Plan(load_experiment(config))
+    plan.recipes.write()
+    for key, recipe in plan.recipes.by_key.items():
+        if recipe["stage"] not in skipped:
+            run(key, 1)
+    return plan
+
+
 class Made:
     """The files that an experiment's tables and report stages make."""
 
     def __init__(self, folder, config):
         with chdir(folder):
-            plan = Plan(load_experiment(config))
-            plan.recipes.write()
-            for key, recipe in plan.recipes.by_key.items():
-                if recipe["stage"] != "detector":
-                    run(key, 1)
+            plan = run_jobs(config, skipped={"detector"})
             report = load(plan.report)
             self.tables, self.files = bundle_files(load(plan.tables)), bundle_files(report)
         self.folder, self.summary = folder, report.meta["summary"]

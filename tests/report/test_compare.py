@@ -1,9 +1,10 @@
 import re
 import shutil
+from contextlib import chdir
 
 import pytest
 from harness import eer_table, replaycm, snakemake
-from report.experiments import score_config, trials
+from report.experiments import run_jobs, score_config, trials
 
 from replaycm.commands.compare import main
 from replaycm.errors import InputError
@@ -19,7 +20,10 @@ def finished(tmp_path_factory):
         config = score_config(
             folder / name, rows, {"changed": lambda row, gap=gap: gap, "same": lambda row: 0}
         )
-        snakemake(folder, config | {"experiment": name, "trim": bool(gap)}, f"results/{name}/eer.csv")
+        config |= {"experiment": name, "trim": bool(gap)}
+        with chdir(folder):
+            run_jobs(config, skipped={"report", "detector"})  # leaves Snakemake only the publishing
+        snakemake(folder, config, f"results/{name}/eer.csv")
     return folder
 
 
