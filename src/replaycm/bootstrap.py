@@ -76,7 +76,8 @@ class Bootstrap:
         low, high = np.sin(np.clip(ends, 0, np.pi / 2)) ** 2
         # Resampling cannot show errors that the sample lacks: the rule of three bounds those.
         unseen = 3 * (1 / self.genuine.sum() + 1 / (~self.genuine).sum()) / 4
-        return Interval(float(eers[0]), float(min(low, eers[0])), float(min(1, max(high, eers[0] + unseen))))
+        high = min(0.5, max(high, eers[0] + unseen))  # no hull lies above the chance line
+        return Interval(float(eers[0]), float(min(low, eers[0])), float(high))
 
     def difference(self, first: np.ndarray, second: np.ndarray) -> Interval:
         """First minus second, for two rows of `eers`."""

@@ -30,7 +30,7 @@ def counts(corpus):
 def test_published_counts(reference_data, folder, kind, expected):
     corpus = read_corpus(reference_data / folder)
     assert (corpus.kind, counts(corpus)) == (kind, expected)
-    assert set(corpus.utterances["path"]) == {""}
+    assert corpus.utterances["path"].str.startswith(str(reference_data / folder)).all()
     assert not any("published" in notice for notice in corpus.notices)
     assert any("914 listed eval trials" in notice for notice in corpus.notices) == (kind == V1)
 
@@ -82,16 +82,16 @@ def test_audio_is_found_in_a_doubled_folder_beside_the_protocols(tmp_path, sourc
 )
 def test_a_protocol_reads_the_same_however_it_was_saved(tmp_path, text):
     (tmp_path / DEV).write_bytes(text.encode())
-    assert read_corpus(tmp_path).utterances.to_numpy().tolist() == [
-        ["D_1000001", "", "genuine", "dev", "M0001", "S01", "", "", "", ""],
-        ["D_1000002", "", "spoof", "dev", "M0002", "S02", "E01", "P02", "R03", "E01-P02-R03"],
+    assert read_corpus(tmp_path).utterances.drop(columns="path").to_numpy().tolist() == [
+        ["D_1000001", "genuine", "dev", "M0001", "S01", "", "", "", ""],
+        ["D_1000002", "spoof", "dev", "M0002", "S02", "E01", "P02", "R03", "E01-P02-R03"],
     ]
 
 
 def test_what_is_absent_is_pointed_out(tmp_path):
     (tmp_path / DEV).write_text(TRIALS)
     notices = "\n".join(read_corpus(tmp_path).notices)
-    for notice in ["no eval protocol", "dev has no audio", "has 2 trials; the published one has 1,710"]:
+    for notice in ["no eval protocol", "has 2 trials; the published one has 1,710"]:
         assert notice in notices
 
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:  # the report needs only the names here
+    import pandas as pd
 
 SUBSETS = ("train", "dev", "eval")
 COLUMNS = ("utterance", "path", "label", "subset", "speaker")
@@ -18,7 +20,7 @@ class Corpus:
     `verification_scores` maps a subset to the speaker verification scores that came with the corpus.
     """
 
-    utterances: pd.DataFrame
+    utterances: "pd.DataFrame"
     kind: str
     title: str
     verification_scores: dict[str, Path] = field(default_factory=dict)
@@ -29,8 +31,10 @@ class Corpus:
         return list(self.utterances.columns[len(COLUMNS) :])
 
 
-def utterance_table(columns: dict[str, list[str]]) -> pd.DataFrame:
+def utterance_table(columns: dict[str, list[str]]) -> "pd.DataFrame":
     """Arrange columns of strings as `Corpus.utterances`; any of `COLUMNS` that is absent is left empty."""
+    import pandas as pd
+
     ids = columns["utterance"]
     table = pd.DataFrame({name: [""] * len(ids) for name in COLUMNS} | columns, dtype=object)
     return table.take(sorted(range(len(ids)), key=ids.__getitem__)).reset_index(drop=True)

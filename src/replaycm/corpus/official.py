@@ -66,12 +66,9 @@ def read_official(folder: Path) -> Corpus:
         elif size != published:
             notices.append(f"The {subset} subset has {size:,} trials; the published one has {published:,}.")
         audio_name = layout.audio_folder.format(subset=subset)
-        if audio := _audio_folder(contents, audio_name):
-            prefix = f"{audio}{os.sep}"
-            part["path"] = [prefix + name + layout.extension for name in part["utterance"]]
-        else:
-            part["path"] = [""] * size
-            notices.append(f"There is no folder {audio_name}, so {subset} has no audio.")
+        # Score streams need no audio. If a feature does, the error shows where it was expected.
+        prefix = f"{_audio_folder(contents, audio_name) or contents.folder / audio_name}{os.sep}"
+        part["path"] = [prefix + name + layout.extension for name in part["utterance"]]
         parts.append(part)
 
     columns = {name: [cell for part in parts for cell in part[name]] for name in parts[0]}

@@ -1,7 +1,7 @@
 """The rows of `eer.csv` and of the paper's Tables 2 to 5."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -67,9 +67,8 @@ class Evaluation:
         """DLFS, then the selected system, against the best on dev of each other kind."""
         groups = (("dlfs",), SINGLE_KINDS, ("mean",), ("logistic",))
         best = [name for kinds in groups for name in self.outcome.ranked_on_dev(*kinds)[:1]]
-        pairs = [(best[0], rival) for rival in best[1:]]
-        selected = self.outcome.selected
-        return pairs + [(selected, rival) for rival in best if selected not in (rival, best[0])]
+        leaders = dict.fromkeys([best[0], self.outcome.selected])
+        return [pair for pair in combinations(leaders | dict.fromkeys(best), 2) if pair[0] in leaders]
 
     def _add_intervals(self, subset: str) -> None:
         trials, shown = self.outcome.trials[subset], self.shown()

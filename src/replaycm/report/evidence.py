@@ -7,14 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from replaycm.corpus.model import COLUMNS, SUBSETS
 from replaycm.pipeline.cache import Job, bundle_files, load
 from replaycm.pipeline.outcome import Outcome
 from replaycm.report.table import Row
 from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
 
-# As in corpus.model, whose import would bring in pandas.
-SUBSETS = ("train", "dev", "eval")
-NOT_CONDITIONS = ("utterance", "path", "label", "subset", "speaker")
 TEXT_COLUMNS = ("system", "against", "subset", "stream", "selected", "synthetic")
 
 
@@ -44,7 +42,7 @@ class Evidence:
 
         columns = self.outcome.corpus["columns"]
         self.columns = {name: np.array(values, dtype=object) for name, values in columns.items()}
-        self.conditions = [name for name in columns if name not in NOT_CONDITIONS]
+        self.conditions = [name for name in columns if name not in COLUMNS]
         self.members = {subset: self.columns["subset"] == subset for subset in SUBSETS}
         self.members = {subset: members for subset, members in self.members.items() if members.any()}
         self.labelled = {label: self.columns["label"] == label for label in ("genuine", "spoof")}
