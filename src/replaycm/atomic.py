@@ -35,6 +35,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.write_bytes(content)
 
 
+def write_if_different(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        write_atomically(path, content)
+
+
 def remove(path: Path) -> None:
     """Delete a file, a link or a folder, if it exists. Links are never followed."""
     if path.is_dir() and not path.is_symlink():

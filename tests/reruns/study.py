@@ -21,9 +21,8 @@ SETTINGS = {
     "streams": ["lfs", "mfcc"],
     "gmm": {"components": 4, "iterations": 3},
     "cohort": {"size": 4},
-    "shard_size": 14,
+    "shard_size": 14,  # one shard of train, one of dev and two of eval
 }
-SHARDS = {"train": 1, "dev": 1, "eval": 2}  # what these ids are cut into
 FUSION_AND_TABLES = Counter({("fusion", ""): 1, ("tables", ""): 1})
 CORPUS = Counter({("corpus", ""): 1})
 

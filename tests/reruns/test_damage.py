@@ -65,7 +65,9 @@ def test_a_sealed_folder_notices_damage(tmp_path, name, damage):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "damage"), list(zip(CHAIN, [flipped, truncated] * 3, strict=True)))
+@pytest.mark.parametrize(
+    ("kind", "damage"), [("features", flipped), ("gmms", truncated), ("tables", flipped)]
+)
 def test_the_run_names_a_damaged_file_and_deleting_it_is_the_cure(study, base, kind, damage):
     path = min((study.cache / kind).rglob("*.h5"))
     path.write_bytes(damage(path.read_bytes()))

@@ -1,5 +1,6 @@
 """A disk that really fills: a small tmpfs that only this test's processes see."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,12 +37,12 @@ def test_a_full_disk_is_named_and_the_rerun_gives_the_same_result(
         (unstarted.folder / name).symlink_to(tmp_path / "disk" / name)
     results = Path(f"/proc/{namespace}/root{tmp_path}/disk/results")
     enter = ["nsenter", f"--target={namespace}", "--user", "--mount", "--preserve-credentials"]
-    command = [*enter, *unstarted.command()]
+    command = [*enter, *unstarted.command("--cores", "1")]
 
     for place in ("cache/recipes", "cache/features/lfs", "cache/tables", "scores/raw-lfs"):
         console = saboteur.spoil(command, "fill_disk", "open", rf"{place}/.*\.partial")
         assert "the disk is full" in console, console
-        assert "Traceback" not in console, console
+        assert not re.search("Traceback|Segmentation", console), console
         assert not (results / NAME / "eer.csv").exists()
         assert not list(results.rglob("*.partial"))
         (results / "ballast").unlink()

@@ -1,5 +1,6 @@
 """What the Snakefile asks: which inputs and resources a job has, and whether results/NAME is up to date."""
 
+import logging
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -11,8 +12,8 @@ from replaycm.exits import reported_errors
 from replaycm.pipeline.inventory import corpus_source, experiment_name
 from replaycm.pipeline.keys import code_identity, encoded, key_of, library_version
 from replaycm.pipeline.paths import MANIFEST, PLANNED, RESULTS, lock_cache
-from replaycm.pipeline.publishing import is_published, published_files, read_manifest
-from replaycm.pipeline.recipes import Recipe, read_recipe, write_if_different
+from replaycm.pipeline.publishing import is_published, published_files, read_manifest, record_plan
+from replaycm.pipeline.recipes import Recipe, read_recipe
 from replaycm.pipeline.settings import load_experiment
 
 if TYPE_CHECKING:
@@ -23,6 +24,9 @@ class Driver:
     """Plans on first need. A cluster job parses the Snakefile too, and only reads its recipe."""
 
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        logging.raiseExceptions = (
+            False  # on a full disk, each line of Snakemake's log would print a traceback
+        )
         self._workflow = workflow
         self.folder = RESULTS / "NAME"
         if workflow.is_main_process:
@@ -95,9 +99,7 @@ class Driver:
             state, bundles = self._state, self._bundles(wildcards.file)
             if self._executing:
                 self._plan.recipes.write()
-                write_if_different(
-                    self.folder / PLANNED, encoded({**state, "cache": self._plan.recipes.keys()})
-                )
+                record_plan(self.folder, encoded({**state, "cache": self._plan.recipes.keys()}))
             if not is_published(self.folder, state["key"], bundles):
                 # As --forcerun does. A newer input would do it too, but only while all clocks agree.
                 self._workflow.dag.forcefiles.add(f"{self.folder}/{wildcards.file}")

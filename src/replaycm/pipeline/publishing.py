@@ -1,17 +1,20 @@
 """Copying cached bundles into results/NAME, and removing whatever an earlier configuration left there."""
 
 import json
+import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from replaycm.atomic import PARTIAL, remove, write_atomically
+from replaycm.atomic import PARTIAL, remove, write_atomically, write_if_different
 from replaycm.errors import InputError
 from replaycm.exits import reported_errors
 from replaycm.pipeline.paths import CACHE, MANIFEST, PLANNED, lock
 
 SETTINGS = "settings.yaml"
+LOCK = CACHE / ".publishing.lock"
 FIXED_NAMES = ("eer.csv", "inputs.csv", "report.html", "detector.h5")
 
 
@@ -35,6 +38,15 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def read_planned(folder: Path) -> dict[str, Any]:
     """The record of the latest run, finished or not; empty if there was none."""
     return _read_state(folder / PLANNED, "settings")
+
+
+def record_plan(folder: Path, planned: bytes) -> None:
+    """After this, a job that outlived an earlier run can publish only what this one would."""
+    descriptor = lock(LOCK)
+    try:
+        write_if_different(folder / PLANNED, planned)
+    finally:
+        os.close(descriptor)
 
 
 def published_files(folder: Path) -> list[str]:
@@ -71,13 +83,14 @@ def publish(folder: Path, target: str, bundles: list[str]) -> None:
     from replaycm.pipeline.cache import bundle_files, load
 
     loaded = {path: load(path) for path in bundles}
-    lock(CACHE / ".publishing.lock")
+    lock(LOCK)
     planned, manifest = read_planned(folder), read_manifest(folder)
     # A job that outlived a killed run must not put its files under the next run's settings.
     if not {Path(path).stem for path in bundles} <= set(planned.get("cache", ())):
         raise InputError(f"Another run has taken over {folder}. Run this one again when that has ended.")
+    _remove(folder, folder.rglob(f".*{PARTIAL}"))
     if manifest.get("key") != planned["key"]:
-        _clear(folder)
+        _remove(folder, (folder / name for name in published_files(folder)))
         manifest = {"files": {}, "summary": {}, "cache": []}
     settings = planned.pop("settings")
     manifest = {**manifest, **planned, "cache": sorted({*manifest["cache"], *planned["cache"]})}
@@ -96,9 +109,9 @@ def publish(folder: Path, target: str, bundles: list[str]) -> None:
         raise InputError(f"This experiment does not make {folder / target}. {reason}")
 
 
-def _clear(folder: Path) -> None:
-    """Remove what the workflow wrote, and nothing that the user put there."""
-    for path in [*(folder / name for name in published_files(folder)), *folder.rglob(f".*{PARTIAL}")]:
+def _remove(folder: Path, paths: Iterable[Path]) -> None:
+    """Remove these files, and the subfolders that this leaves empty."""
+    for path in list(paths):
         remove(path)
         with suppress(OSError):  # the folder is not empty
             for parent in path.relative_to(folder).parents[:-1]:

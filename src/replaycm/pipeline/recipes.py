@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from replaycm.atomic import write_atomically
+from replaycm.atomic import write_if_different
 from replaycm.pipeline.keys import code_identity, encoded, file_digest, key_of
 from replaycm.pipeline.paths import CACHE, recipe_path
 from replaycm.pipeline.resources import Resources
@@ -77,8 +77,3 @@ class Recipes:
 
 def read_recipe(key: str) -> Recipe:
     return json.loads(recipe_path(key).read_bytes())
-
-
-def write_if_different(path: Path, content: bytes) -> None:
-    if not path.exists() or path.read_bytes() != content:
-        write_atomically(path, content)

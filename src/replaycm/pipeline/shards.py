@@ -1,8 +1,10 @@
 """A feature shard: one HDF5 matrix of `frames`, with the `offsets` at which its utterances start."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -13,12 +15,42 @@ CHUNK_VALUES = 2**16
 CHUNK_CACHE_BYTES = 2**22
 
 
+class _PatientFile(io.FileIO):
+    """Keeps a failed write from HDF5, which crashes on one, until `check` or the end of the block."""
+
+    _failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        try:
+            while rest:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self._failure = error
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self._failure = error
+            return size or 0
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+        self.check()
+
+
 def write_shard(path: Path, ids: Sequence[str], utterances: Iterable[np.ndarray]) -> None:
     """Write utterances as they come, so that memory does not grow with the shard."""
     offsets = [0]
-    # Through a Python file, a full disk is an ordinary OSError.
     with (
-        path.open("w+b") as stream,
+        _PatientFile(path, "w+") as stream,
         h5py.File(stream, "w", libver="v110", rdcc_nbytes=CHUNK_CACHE_BYTES) as file,
     ):
         matrix = None
@@ -32,6 +64,7 @@ def write_shard(path: Path, ids: Sequence[str], utterances: Iterable[np.ndarray]
             offsets.append(offsets[-1] + len(frames))
             matrix.resize((offsets[-1], width))
             matrix[offsets[-2] :] = frames
+            stream.check()
         file.create_dataset("offsets", data=offsets, fletcher32=True)
         file.create_dataset("utterances", data=np.array([name.encode() for name in ids]), fletcher32=True)
 

@@ -39,6 +39,8 @@ def fill_disk():
 
 
 def watch(event, arguments):
+    if ORDERS["action"] == "kill_snakemake" and os.getpid() == os.getpgid(0):
+        return  # that is for a job to do
     if event == ORDERS["event"] and re.search(ORDERS["path"], str(arguments[event == "os.rename"])):
         try:
             (FOLDER / "struck").mkdir()
