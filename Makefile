@@ -5,7 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test test-slow lint
 
 demo: .venv/.has-test
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/snakemake --cores $(CORES) --config corpus=demo
 
 test: demo
 	$(BIN)/pytest -n auto --maxprocesses 4
@@ -19,10 +19,10 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
-$(BIN)/python:
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "replaycm needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.has-test .venv/.has-dev: .venv/.has-%: pyproject.toml | $(BIN)/python
+.venv/.has-test .venv/.has-dev: .venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@

@@ -11,10 +11,10 @@ experiment: null
 streams: [cqcc, mfcc, lfs, mfs]
 
 # Change a built-in feature key by key, or define your own and add its name to streams.
-features:
-  # mfs: {filters: 100, width: 3, normalize: cms}
-  # lcnn: {type: scores, dev: lcnn.dev.txt, eval: lcnn.eval.txt}
-  # flux: {type: python, file: flux.py}
+# features:
+#   mfs: {filters: 100, width: 3, normalize: cms}
+#   lcnn: {type: scores, dev: lcnn.dev.txt, eval: lcnn.eval.txt}
+#   flux: {type: python, file: flux.py}
 
 gmm:
   components: [64, 128, 256, 512]  # a number, or a list to choose from on dev

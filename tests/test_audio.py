@@ -136,7 +136,7 @@ def test_a_long_recording_is_refused_from_its_header(tmp_path):
     patch(wav, 40, struct.pack("<I", 2 * 16000 * 3600))
     claim_flac_length(flac, 16000 * 3600)
     for path in (wav, flac):
-        with pytest.raises(InputError, match=r"60\.0 minutes, over the limit of 30"):
+        with pytest.raises(InputError, match=r"60\.0 minutes, over the limit of 10"):
             read_audio(path)
 
 

@@ -11,6 +11,7 @@ import oracles
 import pandas as pd
 import pytest
 import soundfile
+import soxr
 from harness import replaycm
 from scipy.stats import norm
 
@@ -64,6 +65,7 @@ def write_version_1(path, *, version=1, code=None, system="dlfs-a+b"):
         "trim": False,
         "calibration": {"slope": 0.5, "offset": -1.0},
         "threshold": 0.25,
+        "max_top_band_drop": 45.0,
         "corpus": "made by hand",
         "synthetic": False,
         "dev": {"eer": 10.0},
@@ -189,3 +191,31 @@ def test_score_gives_an_error_row_for_what_it_cannot_judge_and_scores_the_rest(t
     by_path = {row["path"]: row for row in map(json.loads, lines)}
     assert len(by_path) == len(rows)
     assert by_path["=1+1.wav"]["score"] == Detector.load(detector).score(read_audio(tmp_path / "=1+1.wav"))
+
+
+def test_upsampled_audio_is_never_genuine(tmp_path):
+    detector = Detector.load(write_version_1(tmp_path / "d.h5"))
+    upsampled = soxr.resample(soxr.resample(oracles.voice(), 16000, 8000), 8000, 16000)
+    detector.threshold = -np.inf
+    assert detector.assess(oracles.voice()).decision == "genuine"
+    with pytest.raises(InputError, match="above 4000 Hz"):
+        detector.assess(upsampled)
+
+
+def test_a_click_that_is_all_that_trimming_leaves_is_not_judged(tmp_path):
+    detector = Detector.load(write_version_1(tmp_path / "d.h5"))
+    detector.info["trim"] = True
+    hiss = 3e-4 * np.random.default_rng(0).standard_normal(16000)
+    with pytest.raises(InputError, match="too short"):
+        detector.assess(hiss + (np.arange(16000) == 8000))
+
+
+def test_a_setting_from_a_later_release_or_an_altered_data_file_is_refused(tmp_path, monkeypatch):
+    (data := tmp_path / "weights.txt").write_text("2")
+    monkeypatch.setitem(LEVEL, "digests", {str(data): hashlib.sha256(b"1").hexdigest()})
+    path = write_version_1(tmp_path / "d.h5", code="def extract(samples, rate): return [1]")
+    with pytest.raises(InputError, match=r"weights\.txt is missing, or is not the one"):
+        Detector.load(path, trust_code=True).score(oracles.voice())
+    monkeypatch.setitem(LFS, "warp", 0.2)
+    with pytest.raises(InputError, match=r"no setting warp\. Upgrade"):
+        Detector.load(write_version_1(tmp_path / "later.h5"))

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from replaycm.errors import InputError
 
 AUDIO_EXTENSIONS = (".flac", ".wav")
-MAX_SECONDS = 1800
+MIN_SECONDS, MAX_SECONDS = 0.025, 600
+MIN_RATE = 8000  # the lowest working rate
 
 # A program that writes WAV to a pipe cannot know the length, and gives 0 or a size from about 2 GiB up.
 _PLACEHOLDER_SIZE = 0x7FFF0000
@@ -48,7 +49,7 @@ def read_audio(path: str | os.PathLike[str], *, sample_rate: int = 16000) -> NDA
     """Return a recording as mono samples at `sample_rate` Hz, with full scale at 1.
 
     Channels are averaged and higher rates resampled. Raises `InputError` unless the file is whole, finite,
-    at most `MAX_SECONDS` long, and sampled at `sample_rate` or above (`LowRateError`).
+    25 ms to 10 minutes long, and sampled at `sample_rate` or above (`LowRateError`).
     """
     try:
         with Path(path).open("rb") as file:
@@ -78,9 +79,12 @@ def read_audio(path: str | os.PathLike[str], *, sample_rate: int = 16000) -> NDA
     if not np.isfinite(frames).all():
         raise InputError(f"{path}: holds non-finite samples (NaN or infinity); export it again")
     if header.rate < sample_rate:
+        cure = (
+            f"set `sample_rate: {header.rate}` in the config" if header.rate >= MIN_RATE else "leave it out"
+        )
         raise LowRateError(
             f"{path}: sampled at {header.rate} Hz, below the working rate of {sample_rate} Hz, so its empty "
-            f"top band would decide the result; set `sample_rate: {header.rate}` in the config",
+            f"top band would decide the result; {cure}",
             header.rate,
         )
 
@@ -95,6 +99,10 @@ def read_audio(path: str | os.PathLike[str], *, sample_rate: int = 16000) -> NDA
 def _check_duration(path: str | os.PathLike[str], frames: int, rate: int) -> None:
     if frames == 0:
         raise InputError(f"{path}: the recording is empty, with a header and no samples; {_RESTORE}")
+    if frames < int(MIN_SECONDS * rate):
+        raise InputError(
+            f"{path}: too short, at {1000 * frames / rate:.1f} ms; give at least {1000 * MIN_SECONDS:g} ms"
+        )
     if frames > MAX_SECONDS * rate:
         raise InputError(
             f"{path}: lasts {frames / rate / 60:.1f} minutes, over the limit of {MAX_SECONDS // 60}; "

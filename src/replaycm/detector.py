@@ -15,11 +15,13 @@ from replaycm.errors import InputError
 from replaycm.features.base import Extractor, checked_samples
 from replaycm.features.framing import frames_of, to_samples
 from replaycm.features.trimming import trim
+from replaycm.shortcuts import mean_spectrum, top_band_drop
 from replaycm.systems import StreamScores, System
 
 FORMAT_ATTRIBUTE = "replaycm_detector_format"
 FORMAT_VERSION = 1
 MIN_SECONDS = 0.1
+CLICK_SECONDS = 0.05  # the frames that touch one sample span 45 ms
 SILENCE = 1e-4  # -80 dB of full scale, just above 16-bit dither
 
 
@@ -80,6 +82,8 @@ class Detector:
         _require_sound(signal, self.sample_rate)
         if self.info["trim"]:
             signal = trim(signal, self.sample_rate)
+            if len(signal) < CLICK_SECONDS * self.sample_rate:
+                raise InputError("The recording is too short to judge: trimming leaves a click. Record it again.")
         scores = {}
         with single_threaded():
             for name, (extract, classifier, cohorts) in self._streams.items():
@@ -93,12 +97,22 @@ class Detector:
         score = float(
             self.info["calibration"]["slope"] * output.scores[0] + self.info["calibration"]["offset"]
         )
+        if score > self.threshold:
+            self._require_top_band(signal)
         return Verdict(
             score,
             "genuine" if score > self.threshold else "spoof",
             {name: float(stream.raw[0]) for name, stream in scores.items()},
             None if output.optimal is None else self.system.streams[output.optimal[0]],
         )
+
+    def _require_top_band(self, signal: np.ndarray) -> None:
+        """Upsampled audio is unlike anything in training, and replays then often score as genuine."""
+        if top_band_drop(mean_spectrum(signal, self.sample_rate)) > self.info["max_top_band_drop"]:
+            raise InputError(
+                f"The band above {self.sample_rate // 4} Hz is far emptier than in any genuine dev recording, "
+                "as after upsampling. Record at a higher rate, or train a detector on such audio."
+            )
 
 
 def _read(path: Path) -> records.Record:

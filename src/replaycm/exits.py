@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from replaycm.errors import InputError
+from replaycm.errors import OFFENDERS_SHOWN, InputError
 
 
 @contextmanager
@@ -14,7 +14,7 @@ def reported_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {error}{_full_list(error)}")
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             sys.exit(
@@ -25,3 +25,13 @@ def reported_errors() -> Iterator[None]:
         sys.exit(
             f"Error: {error.filename}: {error.strerror}. Check the path and its permissions, and run again."
         )
+
+
+def _full_list(error: InputError) -> str:
+    if len(error.offenders) <= OFFENDERS_SHOWN:
+        return ""
+    from tempfile import NamedTemporaryFile
+
+    with NamedTemporaryFile(prefix="replaycm-offenders-", suffix=".txt", delete=False) as file:
+        file.write("".join(f"{offender}\n" for offender in error.offenders).encode(errors="backslashreplace"))
+    return f"\nAll {len(error.offenders):,} are listed in {file.name}"

@@ -54,6 +54,13 @@ def power_spectra(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
     return np.abs(np.fft.rfft(frames_of(samples, length, hop) * (window / window.sum()))) ** 2
 
 
+def top_band_drop(spectra: np.ndarray) -> np.ndarray:
+    """How many dB the upper half of a `mean_spectrum` lies below the lower: 60 or more after upsampling."""
+    sixteenth = (spectra.shape[-1] - 1) // 16
+    lower, upper = spectra[..., 2 * sixteenth : 7 * sixteenth], spectra[..., 9 * sixteenth : 15 * sixteenth]
+    return np.median(lower, axis=-1) - np.median(upper, axis=-1)
+
+
 def mean_spectrum(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     """The long-term spectrum in dB."""
     length = 2 * to_samples(SPECTRUM_FRAME_MS / 2, sample_rate)

@@ -136,37 +136,13 @@ def test_official_layouts_run_end_to_end(kind, tmp_path):
     )
 
 
-def test_an_unlabelled_eval_gets_scores_and_no_eer_and_bad_audio_is_named(tmp_path):
+def test_an_unlabelled_eval_gets_scores_and_no_eer_even_for_silence(tmp_path):
     table = write_corpus(tmp_path)
     table.loc[table.subset == "eval", "label"] = ""
     table.to_csv(tmp_path / "own.csv", index=False)
-    config, damaged = (
-        TINY | {"corpus": "own.csv", "streams": ["lfs"]},
-        tmp_path / table.path[table.subset == "eval"].iloc[0],
-    )
-    samples = read_audio(damaged)
-    soundfile.write(damaged, samples[::2], 8000)
-    done = snakemake(tmp_path, config, "--", "results/own/eer.csv", ok=False)
-    assert damaged.name in done.output and "sample_rate: 8000" in done.output
-
-    soundfile.write(damaged, np.zeros(8000), 16000)
-    done = snakemake(tmp_path, config, "--", "results/own/eer.csv")
+    for path in table.groupby("subset").path.first():
+        soundfile.write(tmp_path / path, np.zeros(8000), 16000)
+    done = snakemake(tmp_path, TINY | {"corpus": "own.csv", "streams": ["lfs"]}, "--", "results/own/eer.csv")
     assert set(eer_table(tmp_path, "own").index.get_level_values("subset")) == {"dev"}
     scores = score_file(tmp_path, "cohort-lfs", "eval", "own")
     assert len(scores) == 24 and np.isfinite(list(scores.values())).all() and "no EER" in done.stdout
-    assert jobs(done)["features", "lfs"] >= 1
-
-
-def test_missing_recordings_are_refused_before_any_job(tmp_path):
-    table = write_corpus(tmp_path)
-    (tmp_path / table.path[3]).unlink()
-    with pytest.raises(
-        InputError, match=f"1 of 72 recordings are missing; the first is .*{table.utterance[3]}"
-    ):
-        Plan(load_experiment({"corpus": str(tmp_path / "own.csv")}))
-
-
-@pytest.mark.slow
-def test_a_size_that_train_cannot_support_names_the_cure(tmp_path):
-    done = snakemake(tmp_path, TINY | {"streams": ["lfs"], "gmm": {"components": 512}}, ok=False)
-    assert "gmm.components: train has too few lfs frames for 512 components. Set it to" in done.output

@@ -11,8 +11,10 @@ from replaycm.features.definitions import BUILT_IN, type_names
 from replaycm.pipeline import settings
 from replaycm.pipeline.inventory import experiment_name
 from replaycm.pipeline.settings import load_experiment
+from replaycm.pipeline.user_code import GATHERED
 
 
+@pytest.mark.slow  # not slow, but `make test` must pass for a user who has edited the file
 def test_the_commented_config_holds_the_defaults():
     assert load_experiment(yaml.safe_load((CHECKOUT / "config.yaml").read_text())) == load_experiment({})
 
@@ -110,6 +112,6 @@ def test_every_setting_is_documented():
         settings.ScoreStream,
         *(feature_type(name).Settings for name in type_names()),
     ]
-    names = {field.name for section in sections for field in fields(section)} - {"sources"}
+    names = {field.name for section in sections for field in fields(section)} - set(GATHERED)
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
     assert {*names, *BUILT_IN} - documented == set()

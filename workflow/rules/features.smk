@@ -1,6 +1,7 @@
 rule features:
     """One stream's features for one shard."""
     input:
+        corpus=driver.inputs("corpus"),
         audio=driver.inputs("audio"),
     output:
         "results/cache/features/{stream}/{key}.h5",
@@ -17,6 +18,7 @@ rule features:
 rule audit:
     """One shard's silence, level and other possible shortcuts."""
     input:
+        corpus=driver.inputs("corpus"),
         audio=driver.inputs("audio"),
     output:
         "results/cache/audit/{key}.h5",

@@ -44,6 +44,7 @@ rule detector:
         streams=driver.inputs("streams"),
         fusion=driver.inputs("fusion"),
         models=driver.inputs("models"),
+        audit=driver.inputs("audit"),
     output:
         "results/cache/detector/{key}.h5",
     log:

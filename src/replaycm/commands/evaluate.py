@@ -23,7 +23,7 @@ def main(
     if genuine.all() or not genuine.any():
         raise InputError(f"{key} has trials of one class only. An EER needs both genuine and spoof trials.")
     if unused := len(given) - len(values):
-        print(f"Note: {unused:,} scores are not in the key and were left out.", file=sys.stderr)
+        print(f"Note: {unused:,} scores are of other trials and were left out.", file=sys.stderr)
     tandem = tandem_costs(*read_verification_scores(verification_scores)) if verification_scores else None
     row = {
         name: value.item() for name, value in measures(values, values > threshold, genuine, tandem).items()
@@ -34,14 +34,14 @@ def main(
 
 
 def _matched(given: pd.Series, scores: Path, key: Path, subset: str | None) -> tuple[np.ndarray, pd.Series]:
-    """Scores in the key's order, and their labels. Scores for one subset of a corpus need no --subset."""
+    """Scores in the key's order, and their labels. A corpus's subsets are never pooled."""
     labels = read_key(key, subset=subset)
-    try:
-        return align_scores(given, list(labels.index), source=scores), labels
-    except InputError:
-        for guess in () if subset else ("eval", "dev"):
-            with suppress(InputError):
-                matched = _matched(given, scores, key, guess)
-                print(f"Note: the scores cover {guess}, so that subset was measured.", file=sys.stderr)
-                return matched
-        raise
+    for guess in () if subset else ("eval", "dev", "train"):
+        with suppress(InputError):
+            part = read_key(key, subset=guess)
+            if len(part) == len(labels):  # the key has one subset, or none
+                break
+            values = align_scores(given, list(part.index), source=scores)
+            print(f"Note: the scores cover {guess}, which was measured; see --subset.", file=sys.stderr)
+            return values, part
+    return align_scores(given, list(labels.index), source=scores), labels

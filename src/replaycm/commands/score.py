@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +99,10 @@ def _rows(files: list[Path], cores: int) -> Iterator[Row]:
     )
     try:
         yield from pool.map(_row, rest, chunksize=max(1, min(FILES_A_TASK, len(rest) // (4 * workers))))
+    except BrokenProcessPool:
+        raise InputError(
+            "A worker was killed, most often for lack of memory, so rows are missing. Use fewer --cores."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -110,7 +115,7 @@ def _row(path: Path) -> Row:
     except LowRateError as error:
         reason = (
             f"Sampled at {error.rate} Hz, below the detector's {_detector.sample_rate} Hz. "
-            f"Record at a higher rate, or train a detector with sample_rate: {error.rate}."
+            f"Record at a higher rate, or train a detector with a lower sample_rate."
         )
     except (InputError, OSError) as error:
         reason = str(error)

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from replaycm.corpus import fields
-from replaycm.corpus.text import read_text, refuse, with_header, without_header
-from replaycm.errors import InputError
+from replaycm.corpus.text import read_text, with_header, without_header
+from replaycm.errors import InputError, refuse
 
 Scores = NDArray[np.float64]
 

@@ -8,11 +8,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from replaycm.errors import InputError
+from replaycm.errors import InputError, refuse
 
 _SEPARATORS = "\t;|,"
 _LINES_SAMPLED = 100
-_OFFENDERS_SHOWN = 20
 
 # Not lists: the garbage collector would keep revisiting one for every line of a large protocol.
 Cells = tuple[str, ...]
@@ -39,15 +38,6 @@ class Sheet:
     def refuse_repeats(self, values: Sequence[str], problem: str, cure: str) -> None:
         faults = ((row, f"{values[row]}, as on line {self.lines[first]}") for row, first in repeats(values))
         self.refuse(faults, problem, cure)
-
-
-def refuse(offenders: Sequence[str], problem: str, cure: str) -> None:
-    """Raise one error for all the offenders, if there are any."""
-    if offenders:
-        shown = list(offenders[:_OFFENDERS_SHOWN])
-        if len(offenders) > len(shown):
-            shown.append(f"and {len(offenders) - len(shown):,} more")
-        raise InputError("\n  ".join([f"{problem}; {cure}:", *shown]))
 
 
 def repeats(values: Sequence[str]) -> list[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """What every feature type has in common, and how one is found and run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar, Literal
@@ -21,6 +21,10 @@ class FeatureSettings:
 
     def check(self, sample_rate: int) -> None:
         """Raise `InputError`, starting with the setting's name, if the settings cannot work together."""
+
+    def frame_count(self, sample_rate: int) -> tuple[float, float] | None:
+        """If known, the (a, b) for which L samples give floor(a·L + b) frames."""
+        return None
 
     @property
     def classifier(self) -> Literal["gmm", "linear"]:
@@ -48,7 +52,12 @@ class Extractor:
         module = feature_type(definition["type"])
         if module is None:
             raise InputError(f"There is no feature type {definition['type']!r}. Upgrade replaycm.")
-        self.settings = module.Settings(**{key: value for key, value in definition.items() if key != "type"})
+        values = {key: value for key, value in definition.items() if key != "type"}
+        if unknown := values.keys() - {setting.name for setting in fields(module.Settings)}:
+            raise InputError(
+                f"The feature type {definition['type']} has no setting {min(unknown)}. Upgrade replaycm."
+            )
+        self.settings = module.Settings(**values)
         self.sample_rate = sample_rate
         self._extract = module.extract
 

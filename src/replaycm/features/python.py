@@ -4,6 +4,7 @@ The file and the modules beside it that it imports travel as text in the definit
 detector always runs the code that it was made with, wherever the files have gone since.
 """
 
+import hashlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -33,7 +34,9 @@ class Settings(FeatureSettings):
     data: tuple[str, ...] = ()
     model: Literal["gmm", "linear"] = "gmm"
     normalize: Normalization = "none"
-    sources: dict[str, str] = field(default_factory=dict)  # by path relative to the file's folder; filled in
+    # Filled in by the workflow: text by path from the file's folder, and the SHA-256 of each data file.
+    sources: dict[str, str] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
 
     @property
     def classifier(self) -> Literal["gmm", "linear"]:
@@ -48,6 +51,9 @@ class _Code:
     """An importer over the stored sources. Its modules are visible only while the feature runs."""
 
     def __init__(self, settings: Settings) -> None:
+        for file, digest in settings.digests.items():
+            if not Path(file).is_file() or hashlib.sha256(Path(file).read_bytes()).hexdigest() != digest:
+                raise InputError(f"{file} is missing, or is not the one used in training. Restore it.")
         self.settings = settings
         self.folder = Path(settings.file).parent
         self.paths = {

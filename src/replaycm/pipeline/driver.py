@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from replaycm.errors import InputError
+from replaycm.errors import InputError, refuse
 from replaycm.exits import reported_errors
 from replaycm.pipeline.inventory import corpus_source, experiment_name
 from replaycm.pipeline.keys import code_identity, encoded, key_of, library_version
@@ -51,6 +51,9 @@ class Driver:
                 f"{self.folder} holds the results of another corpus, {earlier}. Set experiment to a new name "
                 f"(--config experiment=NAME), or to {self.folder.name} to replace them."
             )
+        if earlier is None and not (self.folder / PLANNED).exists():
+            in_the_way = [str(path) for name in published_files(self.folder) if (path := self.folder / name).exists()]
+            refuse(in_the_way, "These files are not from an earlier run", "move them, or set another experiment")
         plan = Plan(self.experiment)
         if self._executing:
             plan.recipes.write()
@@ -66,7 +69,7 @@ class Driver:
         }
         state = {
             "corpus": corpus_source(self.experiment.settings),
-            "settings": {**self.experiment.resolved(), "experiment": self.folder.name},
+            "settings": self.experiment.resolved(),
             "libraries": dict(sorted(libraries.items())),
         }
         on_request = code_identity(["replaycm.pipeline.jobs.system_scores"])

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replaycm.errors import InputError
+from replaycm.errors import InputError, refuse
 from replaycm.pipeline.settings import DEMO, Experiment, Settings
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MIN_DEV = 2  # of each class: a cohort needs one other trial
 MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
+MISSING_SHARE = 0.5
 
 
 def corpus_source(settings: Settings) -> str:
@@ -45,10 +46,14 @@ def open_corpus(experiment: Experiment) -> "Corpus":
     needed = {"train": 1} if experiment.feature_streams else {}
     needed["dev"] = MIN_DEV_TO_SPLIT if len(settings.cohort.size) > 1 else MIN_DEV
     counts = corpus.utterances.value_counts(["subset", "label"])
+    if ("eval", "genuine") in counts or ("eval", "spoof") in counts:
+        needed["eval"] = 1
     for subset, least in needed.items():
         for label in ("genuine", "spoof"):
             if (count := counts.get((subset, label), 0)) < least:
                 other_cure = ", or give cohort.size as one number" if count >= MIN_DEV else ""
+                if subset == "eval":
+                    other_cure = ", or leave eval's labels empty to get scores and no EER"
                 raise InputError(
                     f"{settings.corpus}: {subset} has {count} {label} utterances, and needs at least "
                     f"{least}. Add some{other_cure}."
@@ -56,18 +61,18 @@ def open_corpus(experiment: Experiment) -> "Corpus":
     return corpus
 
 
-def file_stamps(ids: list[str], paths: list[str], source: str) -> list[list[int]]:
+def file_stamps(paths: list[str], source: str) -> list[list[int]]:
     """Each recording's size and modification time, by which the cache knows it."""
     stamps, missing = [], []
-    for utterance, path in zip(ids, paths, strict=True):
+    for path in paths:
         try:
             status = os.stat(path)  # noqa: PTH116 (a Path for each would double the time of a rerun)
             stamps.append([status.st_size, status.st_mtime_ns])
-        except (FileNotFoundError, NotADirectoryError):
-            missing.append(path or f"that of {utterance}")
-    if missing:
-        raise InputError(
-            f"{source}: {len(missing):,} of {len(ids):,} recordings are missing; the first is {missing[0]}. "
-            "Restore them or correct the paths. Only streams of type scores work without audio."
-        )
+        except OSError:
+            missing.append(path or "a row with no path")
+            stamps.append([0, 0])
+    # A few are reported with the other bad audio. So many mean a wrong folder, and need no job to find.
+    if len(missing) > MISSING_SHARE * len(paths):
+        problem = f"{source}: {len(missing):,} of {len(paths):,} recordings are missing"
+        refuse(missing, problem, "correct the paths (only streams of type scores work without audio)")
     return stamps

@@ -71,9 +71,7 @@ class Plan:
 
     def _plan_shards(self) -> dict[str, list[Shard]]:
         if self._source.kind != "demo":
-            self._stamps = file_stamps(
-                self._columns["utterance"], self._columns["path"], self.settings.corpus
-            )
+            self._stamps = file_stamps(self._columns["path"], self.settings.corpus)
         return {
             subset: [
                 self._plan_shard(rows[part])
@@ -114,15 +112,20 @@ class Plan:
                     raise InputError(
                         f"verification_scores.{subset}: {file} does not exist. Correct the path."
                     )
-        about = {"kind": source.kind, "title": source.title, "notices": source.notices}
+        about: dict[str, Any] = {"kind": source.kind, "title": source.title, "notices": source.notices}
+        about["synthetic"] = source.kind == "demo"
+        smallest_gmms = {
+            name: (stream.model.components[0], count)
+            for name, stream in self.experiment.feature_streams.items()
+            if isinstance(stream.model, GmmSettings) and (count := stream.frame_count)
+        }
+        shards = (shard for subset in self._shards.values() for shard in subset)
         return self.recipes.add(
             "corpus",
             self._per_trial,
+            inputs={"checks": [self._per_shard("check", shard, {}) for shard in shards]},
             lists={"table": self.recipes.add_list({"columns": self._columns, "stamps": self._stamps})},
-            params={
-                "about": {**about, "synthetic": source.kind == "demo"},
-                "verification_scores": verification,
-            },
+            params={"about": about, "verification_scores": verification, "smallest_gmms": smallest_gmms},
             files=verification.values(),
         )
 
@@ -156,6 +159,7 @@ class Plan:
                 shard,
                 {"feature": feature},
                 stream=name,
+                after={"corpus": [self.corpus]},
                 keyed_as={"feature": self._identities[name]},
                 files=feature.get("data", ()),
                 code=[f"replaycm.features.{feature['type']}"],
@@ -212,12 +216,15 @@ class Plan:
         self._models += models
         return {"dev": dev, "eval": scores("eval", models)}
 
+    def _plan_audit(self, shard: Shard) -> str:
+        return self._per_shard("audit", shard, {}, after={"corpus": [self.corpus]})
+
     def _plan_report(self, outcome: dict[str, list[str]]) -> str:
         shards = [shard for subset in self._shards.values() for shard in subset]
         inputs = {
             **outcome,
             "tables": [self.tables],
-            "audit": [self._per_shard("audit", shard, {}) for shard in shards],
+            "audit": [self._plan_audit(shard) for shard in shards],
             "audio": [folder for shard in shards for folder in shard.generated],
         }
         shown = self.experiment.resolved()
@@ -234,7 +241,11 @@ class Plan:
         return self.recipes.add(
             "detector",
             self._per_trial,
-            inputs={**outcome, "models": self._models},
+            inputs={
+                **outcome,
+                "models": self._models,
+                "audit": [*map(self._plan_audit, self._shards.get("dev", ()))],
+            },
             params={
                 "features": features,
                 "sample_rate": self.settings.sample_rate,

@@ -37,6 +37,7 @@ class Recipes:
         *,
         stream: str | None = None,
         inputs: Mapping[str, list[str]] | None = None,
+        after: Mapping[str, list[str]] | None = None,
         lists: Mapping[str, str] | None = None,
         params: Mapping[str, Any] | None = None,
         keyed_as: Mapping[str, Any] | None = None,
@@ -46,8 +47,8 @@ class Recipes:
     ) -> str:
         """File a job of `jobs/STAGE.py`, and return the path of its output.
 
-        `keyed_as` replaces params in the key, `files` are users' files that it reads, and `code` names the
-        modules that it imports by name.
+        `after` are inputs that it only waits for, and `keyed_as` replaces params in the key. `files` are
+        users' files that it reads, and `code` names the modules that it imports by name.
         """
         recipe: Recipe = {
             "stage": stage,
@@ -59,6 +60,7 @@ class Recipes:
         }
         key = key_of(encoded({**recipe, "params": {**recipe["params"], **(keyed_as or {})}}))
         output = f"{CACHE}/{stage}/{f'{stream}/' if stream else ''}{key}{suffix}"
+        recipe["inputs"].update(after or {})
         self.by_key[key] = {**recipe, "output": output, "resources": resources._asdict()}
         return output
 

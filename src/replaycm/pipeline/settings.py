@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from replaycm.errors import InputError
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
-from replaycm.pipeline.user_code import with_sources
+from replaycm.pipeline.user_code import GATHERED, with_sources
 from replaycm.validation import suggestion, validated
 
 MAX_STREAMS = 12
@@ -30,6 +30,12 @@ def _listed(value: Any) -> Any:
 def _not_a_truth_value(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("Give a number")
+    return value
+
+
+def _not_a_decimal(value: Any) -> Any:
+    if isinstance(value, float):  # 1.10 has become 1.1, which may be another experiment
+        raise ValueError("It was read as a number: start it with a letter, or quote it in a config file")
     return value
 
 
@@ -99,12 +105,13 @@ class FeatureStream:
     feature: dict[str, Any]
     classifier: str
     model: GmmSettings | LinearSettings
+    frame_count: tuple[float, float] | None
 
 
 @dataclass(frozen=True)
 class Settings(_Section):
     corpus: Annotated[str, Field(min_length=1)] = DEMO
-    experiment: str | None = None
+    experiment: Annotated[str | None, BeforeValidator(_not_a_decimal)] = None
     streams: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)] = field(
         default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"]
     )
@@ -114,7 +121,7 @@ class Settings(_Section):
     cohort: CohortSettings = CohortSettings()
     trim: bool = False
     sample_rate: Annotated[int, *_whole(8000, 96000)] = 16000
-    shard_size: Annotated[int, *_whole(2, 100_000)] = 1000
+    shard_size: Annotated[int, *_whole(2, 100_000)] = 1200
     verification_scores: VerificationScores = VerificationScores()
     demo: DemoSettings = DemoSettings()
 
@@ -137,8 +144,11 @@ class Experiment:
             if isinstance(stream, ScoreStream):
                 definitions[name] = {"type": "scores", **asdict(stream)}
             else:
-                feature = {key: value for key, value in stream.feature.items() if key != "sources"}
-                definitions[name] = {**feature, stream.classifier: asdict(stream.model)}
+                definitions[name] = {key: value for key, value in stream.feature.items() if key not in GATHERED}
+                # Only its own changes, so that the shared section still counts when this is edited and rerun.
+                shared = asdict(getattr(self.settings, stream.classifier))
+                if own := {key: value for key, value in asdict(stream.model).items() if value != shared[key]}:
+                    definitions[name][stream.classifier] = own
         return asdict(replace(self.settings, streams=list(self.streams), features=definitions))
 
 
@@ -158,7 +168,10 @@ def load_experiment(config: Mapping[str, Any]) -> Experiment:
 def _without_empty_sections(config: Mapping[str, Any]) -> dict[str, Any]:
     """A section whose lines are all commented out reads as null."""
     sections = ("features", "gmm", "linear", "cohort", "verification_scores", "demo")
-    return {key: value for key, value in config.items() if value is not None or key not in sections}
+    kept = {key: value for key, value in config.items() if value is not None or key not in sections}
+    if isinstance(kept.get("features"), Mapping):
+        kept["features"] = {name: {} if value is None else value for name, value in kept["features"].items()}
+    return kept
 
 
 def _in_lower_case(settings: Settings) -> Settings:
@@ -210,7 +223,8 @@ def _stream(name: str, settings: Settings) -> FeatureStream | ScoreStream:
         return validated(ScoreStream, definition, prefix=prefix)
     changes = {kind: definition.pop(kind) for kind in ("gmm", "linear") if kind in definition}
     feature = resolve(name, definition, settings.sample_rate)
-    classifier = Extractor(feature, settings.sample_rate).settings.classifier
+    typed = Extractor(feature, settings.sample_rate).settings
+    classifier = typed.classifier
     own = changes.pop(classifier, {})
     for other in changes:
         raise InputError(f"{prefix}{other}: this stream's classifier is {classifier}. Remove the setting.")
@@ -220,4 +234,4 @@ def _stream(name: str, settings: Settings) -> FeatureStream | ScoreStream:
         )
     shared = getattr(settings, classifier)
     model = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{classifier}.")
-    return FeatureStream(feature, classifier, model)
+    return FeatureStream(feature, classifier, model, typed.frame_count(settings.sample_rate))

@@ -11,6 +11,8 @@ from replaycm.errors import InputError
 from replaycm.pipeline.keys import NUMERICAL_LIBRARIES, code_identity, file_digest
 from replaycm.pipeline.sources import examine
 
+GATHERED = ("sources", "digests")  # the parts of a definition that are not the user's settings
+
 
 def with_sources(name: str, feature: dict[str, Any]) -> dict[str, Any]:
     """The definition with the text of its file and of the modules beside it that it imports."""
@@ -43,7 +45,8 @@ def with_sources(name: str, feature: dict[str, Any]) -> dict[str, Any]:
         for module in imports:
             stem = module.replace(".", "/")
             waiting += [f"{stem}.py", f"{stem}/__init__.py"]
-    return {**feature, "sources": dict(sorted(sources.items()))}
+    digests = {file: file_digest(Path(file)) for file in feature["data"]}
+    return {**feature, "sources": dict(sorted(sources.items())), "digests": digests}
 
 
 def _package(relative: str) -> str:
@@ -64,7 +67,6 @@ def identity(feature: dict[str, Any]) -> dict[str, Any]:
     return {
         **feature,
         "sources": {path: source.digest for path, source in examined.items()},
-        "data": {file: file_digest(Path(file)) for file in feature["data"]},
         "libraries": {
             name: version(name) for library in sorted(libraries) for name in known.get(library, ())
         },

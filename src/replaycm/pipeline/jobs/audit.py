@@ -4,17 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.features.trimming import trim
 from replaycm.pipeline.cache import Job, save
-from replaycm.pipeline.recordings import read_recordings
+from replaycm.pipeline.recordings import signals
 from replaycm.shortcuts import cues_of, mean_spectrum
 
 
 def run(job: Job, output: Path) -> None:
     sample_rate = job.params["sample_rate"]
     cues, spectra = [], []
-    for recording in read_recordings(job.read_list("shard"), sample_rate):
-        samples = trim(recording, sample_rate) if job.params["trim"] else recording
+    for samples in signals(job):
         cues.append(cues_of(samples, sample_rate))
         spectra.append(mean_spectrum(samples, sample_rate))
     save(output, {}, {"cues": np.array(cues), "spectra": np.array(spectra, dtype=np.float16)})

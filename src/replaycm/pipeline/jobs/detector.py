@@ -7,8 +7,12 @@ import numpy as np
 from replaycm import records
 from replaycm.detector import FORMAT_ATTRIBUTE, FORMAT_VERSION
 from replaycm.metrics import act_dcf, cllr, measures
-from replaycm.pipeline.cache import Job, save_bundle
+from replaycm.pipeline.cache import Job, load, save_bundle
 from replaycm.pipeline.outcome import Outcome
+from replaycm.shortcuts import top_band_drop
+
+USUAL_DROP_DB = 45  # speech falls by up to 35 dB, and a small dev subset may not show that
+DROP_MARGIN_DB = 10
 
 
 def run(job: Job, output: Path) -> None:
@@ -38,6 +42,7 @@ def run(job: Job, output: Path) -> None:
         name: value.item()
         for name, value in measures(llrs, llrs > outcome.fusion["threshold"], genuine).items()
     }
+    drops = np.concatenate([top_band_drop(load(path).arrays["spectra"]) for path in job.inputs["audit"]])
     info = {
         "system": vars(system),
         "streams": streams,
@@ -45,6 +50,7 @@ def run(job: Job, output: Path) -> None:
         "trim": job.params["trim"],
         "calibration": outcome.fusion["calibration"],
         "threshold": outcome.fusion["threshold"],
+        "max_top_band_drop": max(USUAL_DROP_DB, float(drops[genuine].max()) + DROP_MARGIN_DB),
         "corpus": outcome.corpus["title"],
         "synthetic": outcome.corpus["synthetic"],
         "dev": {

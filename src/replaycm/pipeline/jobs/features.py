@@ -7,9 +7,8 @@ import numpy as np
 
 from replaycm.errors import InputError
 from replaycm.features.base import Extractor
-from replaycm.features.trimming import trim
 from replaycm.pipeline.cache import Job
-from replaycm.pipeline.recordings import read_recordings
+from replaycm.pipeline.recordings import signals
 from replaycm.pipeline.shards import write_shard
 
 
@@ -19,9 +18,9 @@ def run(job: Job, output: Path) -> None:
 
     def utterances() -> Iterator[np.ndarray]:
         width = None
-        for path, samples in zip(shard["paths"], read_recordings(shard, sample_rate), strict=True):
+        for path, samples in zip(shard["paths"], signals(job), strict=True):
             try:
-                frames = extract(trim(samples, sample_rate) if job.params["trim"] else samples)
+                frames = extract(samples)
             except InputError as error:
                 raise InputError(f"{error} The recording was {path}.") from None
             if not np.isfinite(frames).all():

@@ -7,9 +7,9 @@ import numpy as np
 from replaycm.gmm import pair, training
 from replaycm.gmm.mixture import Mixture
 from replaycm.pipeline.cache import Job, save
+from replaycm.pipeline.model_sizes import supported_components
 from replaycm.pipeline.shards import SelectedFrames
 
-FRAMES_A_COMPONENT = 10
 IN_MEMORY_BYTES = 2**28  # more frames than this are read from the shards at each iteration
 
 
@@ -17,7 +17,7 @@ def run(job: Job, output: Path) -> None:
     genuine, components = np.array(job.read_list("genuine")), job.params["components"]
     classes = [SelectedFrames(job.inputs["train"], members) for members in (genuine, ~genuine)]
     meta = {"classifier": "gmm", "components": components}
-    if (supported := min(map(len, classes)) // FRAMES_A_COMPONENT) < components:
+    if (supported := supported_components(min(map(len, classes)))) < components:
         save(output, {**meta, "supported": supported}, {})
         return
 

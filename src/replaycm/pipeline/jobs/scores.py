@@ -7,19 +7,16 @@ import numpy as np
 from replaycm.classifiers import load_classifier
 from replaycm.errors import InputError
 from replaycm.pipeline.cache import Job, save
+from replaycm.pipeline.model_sizes import too_few_frames
 from replaycm.pipeline.shards import Shard
 
 
 def run(job: Job, output: Path) -> None:
     models = job.records("models")
     trained = [model for model in models if model.arrays]
-    if not trained:
-        supported = models[0].meta["supported"]
-        cure = f"Set it to {supported} or less, or add" if supported else "Add"
-        raise InputError(
-            f"gmm.components: train has too few {job.params['stream']} frames for "
-            f"{models[0].meta['components']} components. {cure} recordings to train."
-        )
+    if not trained:  # a user's own feature, whose frames could not be counted beforehand
+        smallest = models[0].meta
+        raise InputError(too_few_frames(job.params["stream"], smallest["components"], smallest["supported"]))
     classifiers = [load_classifier(model.meta["classifier"], model.arrays) for model in trained]
     # Each utterance on its own: float32 products change bits with a frame's place in the matrix.
     scores = [

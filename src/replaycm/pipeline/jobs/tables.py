@@ -49,7 +49,7 @@ def _notices(outcome: Outcome) -> list[str]:
         if sizes := ", ".join(map(str, stream["left_out"])):
             notices.append(f"{name}: train has too few frames for {sizes} components, which were left out.")
     if "eval" in outcome.trials and "eval" not in outcome.measurable:
-        notices.append("Eval has no labelled trials of one or both classes, so it has scores and no EER.")
+        notices.append("Eval has no labels, so it has scores and no EER.")
     return notices
 
 
