@@ -33,7 +33,16 @@ def snakemake_command(folder, config, *arguments, checkout=CHECKOUT):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "settings.yaml").write_text(yaml.safe_dump(config))
     files = ["--configfile", folder / "settings.yaml", "-s", checkout / "Snakefile", "-d", folder]
-    return [sys.executable, "-m", "snakemake", "--cores", "2", "--replace-workflow-config", *files, *arguments]
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--cores",
+        "2",
+        "--replace-workflow-config",
+        *files,
+        *arguments,
+    ]
 
 
 def snakemake(folder, config, *arguments, checkout=CHECKOUT, ok=True, **environment):

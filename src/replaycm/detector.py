@@ -83,7 +83,9 @@ class Detector:
         if self.info["trim"]:
             signal = trim(signal, self.sample_rate)
             if len(signal) < CLICK_SECONDS * self.sample_rate:
-                raise InputError("The recording is too short to judge: trimming leaves a click. Record it again.")
+                raise InputError(
+                    "The recording is too short to judge: trimming leaves a click. Record it again."
+                )
         scores = {}
         with single_threaded():
             for name, (extract, classifier, cohorts) in self._streams.items():
@@ -110,8 +112,8 @@ class Detector:
         """Upsampled audio is unlike anything in training, and replays then often score as genuine."""
         if top_band_drop(mean_spectrum(signal, self.sample_rate)) > self.info["max_top_band_drop"]:
             raise InputError(
-                f"The band above {self.sample_rate // 4} Hz is far emptier than in any genuine dev recording, "
-                "as after upsampling. Record at a higher rate, or train a detector on such audio."
+                f"The band above {self.sample_rate // 4} Hz is far emptier than in any genuine dev "
+                "recording, as after upsampling. Record at a higher rate, or train a detector on such audio."
             )
 
 

@@ -91,10 +91,15 @@ def test_evaluate_matches_by_utterance_and_refuses_a_missing_score(tmp_path):
 
 
 def test_evaluate_finds_the_subset_that_the_scores_cover(tmp_path):
-    (tmp_path / "key.csv").write_text("utterance,label,subset\na,genuine,dev\nb,spoof,dev\nc,genuine,eval\n")
+    (tmp_path / "key.csv").write_text(
+        "utterance,label,subset\na,genuine,dev\nb,spoof,dev\nc,genuine,eval\nd,spoof,eval\n"
+    )
     (tmp_path / "scores.txt").write_text("a 1\nb -1\n")
     done = command("evaluate", "scores.txt", "key.csv", cwd=tmp_path)
     assert "cover dev" in done.stderr and pd.read_csv(io.StringIO(done.stdout)).accuracy.item() == 100
+    (tmp_path / "scores.txt").write_text("a 1\nb -1\nc -1\nd 1\n")
+    done = command("evaluate", "scores.txt", "key.csv", cwd=tmp_path)
+    assert "cover eval" in done.stderr and pd.read_csv(io.StringIO(done.stdout)).accuracy.item() == 0
 
 
 @pytest.mark.parametrize(("speakers", "true_eer"), [(0, 0.15), (0, 0.03), (10, 0.15)])

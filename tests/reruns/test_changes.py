@@ -15,7 +15,7 @@ _whole = extract
 def extract(*arguments):
     return _whole(*arguments)[:, ::2]
 """
-ONE_EVAL_SHARD = stream_jobs("lfs", features=1, gmms=0, scores=1) + CORPUS
+ONE_EVAL_SHARD = stream_jobs("lfs", features=1, gmms=0, scores=1) + CORPUS + Counter({("check", ""): 1})
 
 
 @pytest.fixture
@@ -192,7 +192,8 @@ def test_a_second_experiment_computes_only_what_differs(study, base):
 def test_forcing_a_rule_repeats_it_and_what_follows(study, base):
     assert jobs(study.run("--forcerun", "fusion")) == FUSION_AND_TABLES
     assert study.published() == base.published()
-    assert jobs(study.run("--dry-run", "--forceall")) == stream_jobs(*BOTH) + FUSION_AND_TABLES + CORPUS
+    everything = stream_jobs(*BOTH) + FUSION_AND_TABLES + CORPUS + Counter({("check", ""): 4})
+    assert jobs(study.run("--dry-run", "--forceall")) == everything
 
 
 @pytest.mark.slow

@@ -112,6 +112,6 @@ def test_a_damaged_manifest_is_named(study, damage):
 def test_a_failed_job_shows_its_cause_and_leaves_the_earlier_results_whole(study, base, tmp_path):
     (tmp_path / "broken.wav").write_text("not audio")
     study.use_rows([*study.rows(), {"path": tmp_path / "broken.wav", "label": "spoof", "subset": "eval"}])
-    assert re.search(r"^Error: .*broken\.wav", study.run(ok=False).output, re.MULTILINE)
+    assert re.search(r"^Error: .*\n.*broken\.wav", study.run(ok=False).output, re.MULTILINE)
     assert study.scores() == base.scores()
     assert study.published()["settings.yaml"] == base.published()["settings.yaml"]

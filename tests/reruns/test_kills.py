@@ -92,7 +92,7 @@ def test_a_second_run_waits_for_the_first_and_uses_its_work(study, saboteur):
 def test_an_edit_during_a_run_is_not_cached_under_the_old_key(study, saboteur, tmp_path, changed):
     rows = study.rows()
     recording = tmp_path / "added.wav"
-    recording.write_bytes((tmp_path / rows[0]["path"]).read_bytes())
+    recording.write_bytes((tmp_path / rows[0]["path"]).read_bytes()[:-2] + b"\1\2")
     study.use_rows([*rows, {**rows[0], "path": recording, "subset": "eval"}])
     study.source("src")
     process = saboteur.strike(study.command(), "pause", "os.rename", r"\.planned\.json")

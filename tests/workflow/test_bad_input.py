@@ -35,7 +35,16 @@ def test_every_bad_recording_is_listed_at_once(tmp_path):
     soundfile.write(paths[5], voice(399), 16000)
     soundfile.write(paths[6], np.zeros(601 * 16000, np.int16), 16000)
     soundfile.write(paths[7], voice(), 8000)
-    causes = ["missing", "empty", "truncated", "decoded", "non-finite", "25 ms", "limit of 10", "sample_rate: 8000"]
+    causes = [
+        "missing",
+        "empty",
+        "truncated",
+        "decoded",
+        "non-finite",
+        "25 ms",
+        "limit of 10",
+        "sample_rate: 8000",
+    ]
     for path in paths[8:]:
         path.write_bytes(b"")
     shutil.copy(tmp_path / table.path[1], tmp_path / table.path[70])
@@ -53,7 +62,9 @@ def test_too_few_frames_for_the_smallest_gmm_names_the_size_that_fits(tmp_path):
     table = write_corpus(tmp_path)
     output = refusal(tmp_path, CONFIG | {"streams": ["cqcc", "lfs"], "gmm": {"components": [512, 1024]}})
     for stream in ("cqcc", "lfs"):
-        counts = table.path.map(lambda path, s=stream: len(replaycm.extract(s, replaycm.read_audio(tmp_path / path))))
+        counts = table.path.map(
+            lambda path, s=stream: len(replaycm.extract(s, replaycm.read_audio(tmp_path / path)))
+        )
         fits = counts.groupby([table.subset, table.label]).sum()["train"].min() // 10
         assert f"too few {stream} frames for 512 components. Set it to {fits} or less" in output
 

@@ -10,12 +10,10 @@ import pandas as pd
 import pytest
 import soundfile
 import yaml
-from harness import CHECKOUT, TINY, eer_table, jobs, replaycm, score_file, snakemake
+from harness import CHECKOUT, TINY, eer_table, replaycm, score_file, snakemake
 from miniatures import build_layout, write_corpus
 
-from replaycm import Detector, InputError, read_audio
-from replaycm.pipeline.plan import Plan
-from replaycm.pipeline.settings import load_experiment
+from replaycm import Detector, read_audio
 
 PRESET = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
 PAPER = {"streams": ["cqcc", "mfcc", "lfs", "mfs"]}

@@ -28,6 +28,13 @@ def test_presets_are_valid_and_resolved_settings_load_again(preset):
     assert again.streams == experiment.streams
 
 
+def test_resolved_settings_can_be_edited_at_the_top_level():
+    resolved = load_experiment({"features": {"mfs": {"gmm": {"seed": 7}}, "lfs": None}}).resolved()
+    resolved["gmm"]["components"] = 8
+    model = load_experiment(resolved).streams["mfs"].model
+    assert (model.components, model.seed) == ([8], 7)
+
+
 def test_text_from_the_command_line_means_the_same():
     text = {"streams": "mfs,lfs", "gmm": {"components": ["8", "4"]}, "trim": "true", "experiment": 2019}
     text["features"] = {"mfs": {"width": "5", "fft": "null", "normalize": "none", "gmm": {"components": "2"}}}
@@ -60,6 +67,7 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
         ("{gmm: {iterations: yes}}", "gmm.iterations: True is not allowed"),
         ("{cohort: {size: 1}}", "cohort.size: 1 is not allowed"),
         ("{trim: maybe}", "trim: 'maybe'"),
+        ("{experiment: 1.10}", "experiment: 1.1 .* read as a number"),
         ("{streams: []}", "streams"),
         ("{streams: [mfss]}", "streams: mfss .* Did you mean mfs"),
         ("{streams: [mfs, mfs]}", "mfs is listed twice"),

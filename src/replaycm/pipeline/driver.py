@@ -52,8 +52,12 @@ class Driver:
                 f"(--config experiment=NAME), or to {self.folder.name} to replace them."
             )
         if earlier is None and not (self.folder / PLANNED).exists():
-            in_the_way = [str(path) for name in published_files(self.folder) if (path := self.folder / name).exists()]
-            refuse(in_the_way, "These files are not from an earlier run", "move them, or set another experiment")
+            in_the_way = [
+                str(path) for name in published_files(self.folder) if (path := self.folder / name).exists()
+            ]
+            refuse(
+                in_the_way, "These files are not from an earlier run", "move them, or set another experiment"
+            )
         plan = Plan(self.experiment)
         if self._executing:
             plan.recipes.write()

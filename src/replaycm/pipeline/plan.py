@@ -126,6 +126,7 @@ class Plan:
             inputs={"checks": [self._per_shard("check", shard, {}) for shard in shards]},
             lists={"table": self.recipes.add_list({"columns": self._columns, "stamps": self._stamps})},
             params={"about": about, "verification_scores": verification, "smallest_gmms": smallest_gmms},
+            keyed_as={"smallest_gmms": None},  # they can stop the job, and change nothing that it writes
             files=verification.values(),
         )
 

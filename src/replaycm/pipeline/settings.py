@@ -144,7 +144,9 @@ class Experiment:
             if isinstance(stream, ScoreStream):
                 definitions[name] = {"type": "scores", **asdict(stream)}
             else:
-                definitions[name] = {key: value for key, value in stream.feature.items() if key not in GATHERED}
+                definitions[name] = {
+                    key: value for key, value in stream.feature.items() if key not in GATHERED
+                }
                 # Only its own changes, so that the shared section still counts when this is edited and rerun.
                 shared = asdict(getattr(self.settings, stream.classifier))
                 if own := {key: value for key, value in asdict(stream.model).items() if value != shared[key]}:

@@ -14,7 +14,7 @@ from replaycm.pipeline.shards import Shard
 def run(job: Job, output: Path) -> None:
     models = job.records("models")
     trained = [model for model in models if model.arrays]
-    if not trained:  # a user's own feature, whose frames could not be counted beforehand
+    if not trained:  # a user's own feature, or sizes raised since the corpus was screened
         smallest = models[0].meta
         raise InputError(too_few_frames(job.params["stream"], smallest["components"], smallest["supported"]))
     classifiers = [load_classifier(model.meta["classifier"], model.arrays) for model in trained]
