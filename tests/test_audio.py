@@ -121,8 +121,8 @@ def test_a_flac_damaged_inside_is_refused(tmp_path, position):
         (lambda path: write(path, subtype="GSM610"), "cannot be decoded"),
         (lambda path: patch(write(path), 24, bytes(4)), "cannot be decoded"),
         (lambda path: patch(write(path), 22, bytes(2)), "cannot be decoded"),
-        (lambda path: write(path, [0, np.nan], subtype="FLOAT"), "non-finite"),
-        (lambda path: write(path, [0, np.inf], subtype="FLOAT"), "non-finite"),
+        (lambda path: write(path, [0] * 400 + [np.nan], subtype="FLOAT"), "non-finite"),
+        (lambda path: write(path, [0] * 400 + [np.inf], subtype="FLOAT"), "non-finite"),
     ],
 )
 def test_bad_files_are_named_with_the_cause(tmp_path, make, message):

@@ -98,7 +98,7 @@ def test_a_run_that_stops_early_does_not_print_the_earlier_figures(study):
 
 def test_an_experiment_records_its_settings_libraries_and_inputs(base):
     settings = yaml.safe_load((base.results / "settings.yaml").read_text())
-    assert settings["features"]["lfs"]["gmm"] == {"components": [4], "iterations": 3, "seed": 0}
+    assert settings["gmm"] == {"components": [4], "iterations": 3, "seed": 0}
     assert {"numpy", "miniaudio"} <= json.loads((base.results / "manifest.json").read_text())[
         "libraries"
     ].keys()
