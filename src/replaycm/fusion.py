@@ -38,17 +38,15 @@ class Dev:
         }
 
     @cached_property
-    def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Training and held-out trials: by speaker, if each fold then leaves both classes to train on."""
-        from sklearn.model_selection import GroupKFold, StratifiedKFold
-
-        speakers = set(self.speakers)
-        if "" not in speakers and len(speakers) > 1:
-            folds = list(GroupKFold(min(FOLDS, len(speakers))).split(self.genuine, groups=self.speakers))
-            if all(0 < self.genuine[fitted].mean() < 1 for fitted, _ in folds):
+    def folds(self) -> list[np.ndarray]:
+        """Which trials each fold holds out: whole speakers, if that always leaves both classes to fit on."""
+        names, speaker = np.unique(self.speakers, return_inverse=True)
+        if "" not in names and len(names) > 1:
+            folds = [speaker % FOLDS == fold for fold in range(min(FOLDS, len(names)))]
+            if all(0 < self.genuine[~held_out].mean() < 1 for held_out in folds):
                 return folds
-        count = min(FOLDS, self.genuine.sum(), (~self.genuine).sum())
-        return list(StratifiedKFold(count, shuffle=True, random_state=0).split(self.genuine, self.genuine))
+        place_in_class = np.where(self.genuine, np.cumsum(self.genuine), np.cumsum(~self.genuine))
+        return [place_in_class % FOLDS == fold for fold in range(FOLDS)]
 
 
 def fit(name: str, dev: Dev) -> System:
@@ -61,8 +59,8 @@ def fit(name: str, dev: Dev) -> System:
     if kind == "logistic":
         standardised = (np.column_stack([dev.streams[stream].raw for stream in streams]) - means) / deviations
         held_out_scores = dev.cross_fitted[name] = np.empty(len(standardised))
-        for fitted, held_out in dev.folds:
-            weights, bias = balanced_logistic(standardised[fitted], dev.genuine[fitted])
+        for held_out in dev.folds:
+            weights, bias = balanced_logistic(standardised[~held_out], dev.genuine[~held_out])
             held_out_scores[held_out] = standardised[held_out] @ weights + bias
         weights, bias = balanced_logistic(standardised, dev.genuine)
     return System(name, tuple((weights / deviations).tolist()), float(bias - weights @ (means / deviations)))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+MAX_STEPS, TOLERANCE = 100, 1e-6
 FUSION_PENALTY = 5.0  # 1 / scikit-learn's C
 MIN_SLOPE = 1e-3  # a standard deviation of dev scores
 
@@ -9,11 +10,28 @@ MIN_SLOPE = 1e-3  # a standard deviation of dev scores
 def _regress(
     inputs: np.ndarray, genuine: np.ndarray, weight: np.ndarray, penalty: float
 ) -> tuple[np.ndarray, float]:
-    from sklearn.linear_model import LogisticRegression
+    """Minimise the weighted log loss plus `penalty` · |weights|² / 2 by Newton's method.
 
-    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8)
-    model.fit(inputs, genuine, sample_weight=weight)
-    return model.coef_[0], float(model.intercept_[0])
+    scikit-learn gives the same, but its import alone would leave every other core idle for over a second.
+    """
+    design, sign = np.column_stack([inputs, np.ones(len(inputs))]), np.where(genuine, 1.0, -1.0)
+    ridge = np.r_[np.full(inputs.shape[1], penalty), 1e-12]
+
+    def loss(parameters: np.ndarray) -> float:
+        return weight @ np.logaddexp(0, -sign * (design @ parameters)) + ridge @ parameters**2 / 2
+
+    parameters = np.zeros(design.shape[1])
+    for _ in range(MAX_STEPS):
+        posterior = (1 + np.tanh(design @ parameters / 2)) / 2
+        gradient = (weight * (posterior - genuine)) @ design + ridge * parameters
+        curvature = (design.T * (weight * posterior * (1 - posterior))) @ design + np.diag(ridge)
+        step, current = np.linalg.solve(curvature, gradient), loss(parameters)
+        while loss(parameters - step) > current and np.abs(step).max() > TOLERANCE:
+            step /= 2
+        parameters -= step
+        if np.abs(step).max() <= TOLERANCE:
+            break
+    return parameters[:-1], float(parameters[-1])
 
 
 def _balance(genuine: np.ndarray) -> np.ndarray:

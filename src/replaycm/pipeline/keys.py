@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +27,26 @@ NUMERICAL_LIBRARIES = {
     "jinja2": ["jinja2"],
 }
 
-library_version = cache(version)
+
+def _changed_at(path: Path) -> int:
+    return path.stat().st_ctime_ns if path.exists() else 0
+
+
+_first_seen = cache(_changed_at)  # taken before a file is read, so that a later edit shows
+
+
+@cache
+def _library(name: str) -> tuple[str, Path]:
+    """Its version, and the folder that it is installed in."""
+    from importlib.metadata import distribution  # slow, and most jobs do without
+
+    installed = distribution(name)
+    _first_seen(folder := Path(str(installed.locate_file(""))))
+    return installed.version, folder
+
+
+def library_version(name: str) -> str:
+    return _library(name)[0]
 
 
 def encoded(value: Any) -> bytes:
@@ -52,7 +70,7 @@ def _path(module: str) -> Path:
 @cache
 def _examined(module: str) -> tuple[str, set[str], set[str]]:
     """A module's digest, the project's modules that it imports, and the numerical libraries."""
-    path = _path(module)
+    _first_seen(path := _path(module))
     try:
         digest, imports = examine(path.read_bytes(), str(path), package=module.rpartition(".")[0])
     except SyntaxError as error:
@@ -67,18 +85,42 @@ def code_identity(modules: Iterable[str]) -> dict[str, Any]:
 
 
 @cache
-def _code_identity(modules: frozenset[str]) -> dict[str, Any]:
+def _closure(modules: frozenset[str]) -> tuple[dict[Path, str], list[str]]:
+    """The digest of each file that the modules depend on, and their libraries."""
     digests, libraries, waiting = {}, set(), set(modules)
     while waiting:
         module = waiting.pop()
-        digests[module], imports, used = _examined(module)
+        digests[_path(module)], imports, used = _examined(module)
         libraries |= used
-        waiting |= imports - digests.keys()
-    for folder in {_path(module).parent for module in digests}:
-        templates = (path for path in folder.glob("templates/**/[!.]*") if path.is_file())
-        digests |= {path.relative_to(PACKAGE).as_posix(): file_digest(path) for path in templates}
+        waiting |= {name for name in imports if _path(name) not in digests}
+    for folder in {path.parent for path in digests}:
+        digests |= {path: file_digest(path) for path in folder.glob("templates/**/[!.]*") if path.is_file()}
+    return digests, sorted(libraries)
+
+
+@cache
+def _code_identity(modules: frozenset[str]) -> dict[str, Any]:
+    digests, libraries = _closure(modules)
+    by_name = sorted((path.relative_to(PACKAGE).as_posix(), digest) for path, digest in digests.items())
     return {
         "modules": sorted(modules),
-        "digest": key_of(encoded(sorted(digests.items()))),
-        "libraries": {name: library_version(name) for name in sorted(libraries)},
+        "digest": key_of(encoded(by_name)),
+        "libraries": {name: library_version(name) for name in libraries},
     }
+
+
+def code_stamps(modules: Iterable[str]) -> dict[str, int]:
+    """The change times behind `code_identity`: while they hold, so does it, and a job need not parse again."""
+    return _code_stamps(frozenset(modules))
+
+
+@cache
+def _code_stamps(modules: frozenset[str]) -> dict[str, int]:
+    digests, libraries = _closure(modules)
+    paths = {*digests, *(_library(name)[1] for name in libraries)}
+    return {str(path): _first_seen(path) for path in sorted(paths)}
+
+
+def code_is_unchanged(identity: dict[str, Any], stamps: dict[str, int]) -> bool:
+    untouched = all(_changed_at(Path(path)) == stamp for path, stamp in stamps.items())
+    return untouched or code_identity(identity["modules"]) == identity

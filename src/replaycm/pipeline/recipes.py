@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from replaycm.atomic import write_if_different
-from replaycm.pipeline.keys import code_identity, encoded, file_digest, key_of
+from replaycm.pipeline.keys import code_identity, code_stamps, encoded, file_digest, key_of
 from replaycm.pipeline.paths import CACHE, recipe_path
 from replaycm.pipeline.resources import Resources
 
@@ -62,6 +62,7 @@ class Recipes:
         output = f"{CACHE}/{stage}/{f'{stream}/' if stream else ''}{key}{suffix}"
         recipe["inputs"].update(after or {})
         self.by_key[key] = {**recipe, "output": output, "resources": resources._asdict()}
+        self.by_key[key]["code_stamps"] = code_stamps(recipe["code"]["modules"])
         return output
 
     def keys(self) -> list[str]:

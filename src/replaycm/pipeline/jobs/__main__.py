@@ -11,7 +11,7 @@ from pathlib import Path
 from replaycm.atomic import atomically
 from replaycm.errors import InputError
 from replaycm.exits import reported_errors
-from replaycm.pipeline.keys import code_identity, file_digest
+from replaycm.pipeline.keys import code_is_unchanged, file_digest
 from replaycm.pipeline.paths import recipe_path
 
 BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -22,7 +22,7 @@ def run(key: str, threads: int) -> None:
 
     recipe = json.loads(recipe_path(key).read_bytes())
     # Otherwise what the new code or file gives would be cached under the old key.
-    if code_identity(recipe["code"]["modules"]) != recipe["code"]:
+    if not code_is_unchanged(recipe["code"], recipe["code_stamps"]):
         raise InputError("The code or a library changed while the workflow was running. Run it again.")
     _check_unchanged(recipe["files"])
     stage = import_module(f"replaycm.pipeline.jobs.{recipe['stage']}")
