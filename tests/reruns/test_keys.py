@@ -44,17 +44,19 @@ def identity_after(tmp_path, monkeypatch):
     """The identity of `stage` in a miniature package, after writing some of its files."""
     monkeypatch.setattr(keys, "PACKAGE", tmp_path / "replaycm")
 
+    def forget():
+        for remembered in (keys._examined, keys._closure, keys._code_identity):
+            remembered.cache_clear()
+
     def identity_after(files):
         for name, text in files.items():
             (keys.PACKAGE / name).parent.mkdir(parents=True, exist_ok=True)
             (keys.PACKAGE / name).write_text(text)
-        keys._examined.cache_clear()
-        keys._code_identity.cache_clear()
+        forget()
         return keys.code_identity(["replaycm.stage"])
 
     yield identity_after
-    keys._examined.cache_clear()
-    keys._code_identity.cache_clear()
+    forget()
 
 
 @pytest.mark.parametrize("name", [name for name in PACKAGE if name != "__init__.py"])

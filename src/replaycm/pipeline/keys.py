@@ -110,7 +110,7 @@ def _code_identity(modules: frozenset[str]) -> dict[str, Any]:
 
 
 def code_stamps(modules: Iterable[str]) -> dict[str, int]:
-    """The change times behind `code_identity`: while they hold, so does it, and a job need not parse again."""
+    """The change times behind `code_identity`. While they hold, a job need not parse the code again."""
     return _code_stamps(frozenset(modules))
 
 
