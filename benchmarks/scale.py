@@ -15,7 +15,7 @@ def run(corpus: Path, folder: Path) -> None:
     for name, demo in (("tenth", tenth), ("full", full)):
         # The audio is made first, and then read through a table as any corpus would be.
         source, config = folder / f"{name}-audio", {"corpus": f"../{name}-audio/table.csv", "gmm": ONE_SIZE}
-        workflow(source, {"demo": demo}, flags=["--until", "demo_audio", "corpus"])
+        workflow(source, {"demo": demo}, flags=["--until", "corpus"])
         _write_table(source)
         seconds = timed(workflow, folder / name, config)
         show(f"{name}: {seconds:.0f} s from a cold cache to the default target", stages(folder / name), 1)
