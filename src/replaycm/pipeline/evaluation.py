@@ -8,7 +8,7 @@ import numpy as np
 
 from replaycm.bootstrap import Bootstrap
 from replaycm.metrics import batches, measures
-from replaycm.pipeline.outcome import Outcome
+from replaycm.outcome import Outcome
 from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
 
 Row = dict[str, Any]

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from replaycm.corpus.model import COLUMNS, SUBSETS
-from replaycm.pipeline.cache import Job, bundle_files, load
-from replaycm.pipeline.outcome import Outcome
+from replaycm.outcome import Outcome
+from replaycm.records import Record
 from replaycm.report.table import Row
 from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
 
@@ -26,15 +26,17 @@ class Measurements(NamedTuple):
 class Evidence:
     """`subset` is the one that the report speaks about: eval if it can be measured, else dev."""
 
-    def __init__(self, job: Job) -> None:
-        self.outcome = Outcome(job)
-        self.settings: dict[str, Any] = job.params["settings"]
+    def __init__(
+        self, outcome: Outcome, settings: dict[str, Any], tables: Record, audit: Iterable[Record]
+    ) -> None:
+        self.outcome, self.settings = outcome, settings
         self.synthetic: bool = self.outcome.corpus["synthetic"]
         self.subset = self.outcome.measurable[-1]
         self.genuine = self.outcome.trials[self.subset].genuine
 
-        tables = job.record("tables")
-        self.published = {name: data for name, data in bundle_files(tables).items() if name.endswith(".csv")}
+        self.published = {
+            name: data.tobytes() for name, data in tables.arrays.items() if name.endswith(".csv")
+        }
         self.shown: list[str] = tables.meta["shown"]
         self.notices: list[str] = tables.meta["notices"]
         self.interval_units: dict[str, str] = tables.meta["interval_units"]
@@ -46,7 +48,7 @@ class Evidence:
         self.members = {subset: self.columns["subset"] == subset for subset in SUBSETS}
         self.members = {subset: members for subset, members in self.members.items() if members.any()}
         self.labelled = {label: self.columns["label"] == label for label in ("genuine", "spoof")}
-        self.audio = self._measurements(job.inputs["audit"]) if job.inputs["audit"] else None
+        self.audio = self._measurements(audit)
 
     def read(self, name: str) -> list[Row]:
         """The rows of a CSV file that the tables stage wrote, without their empty cells."""
@@ -80,18 +82,19 @@ class Evidence:
                 roles.setdefault(system, []).append(f"best {name} on dev")
         return roles
 
-    def _measurements(self, shards: list[str]) -> Measurements:
+    def _measurements(self, shards: Iterable[Record]) -> Measurements | None:
         """A shard at a time: a large corpus's spectra would fill the memory."""
         waiting = np.concatenate([np.flatnonzero(members) for members in self.members.values()])
         order, cues = np.argsort(waiting), []
         sums: dict[tuple[str, str], np.ndarray] = {}
-        for shard in shards:
-            arrays = load(shard).arrays
+        for _, arrays in shards:
             rows, waiting = np.split(waiting, [len(arrays["cues"])])
             cues.append(arrays["cues"])
             for label, members in self.labelled.items():
                 key = self.columns["subset"][rows[0]], label
                 sums[key] = sums.get(key, 0) + arrays["spectra"][members[rows]].sum(axis=0, dtype=np.float64)
+        if not cues:
+            return None
         counts = {key: np.count_nonzero(self.members[key[0]] & self.labelled[key[1]]) for key in sums}
         spectra = {key: sums[key] / count for key, count in counts.items() if count}
         return Measurements(np.concatenate(cues)[order], spectra)

@@ -44,6 +44,8 @@ def about_dlfs(evidence: Evidence, comparisons: Table) -> Answer | None:
         if row["system"] == best:
             kind = split_name(row["against"])[0]
             rival = "the best single stream" if kind in SINGLE_KINDS else f"the best {kind} fusion"
+            if row["against"] == evidence.outcome.selected:
+                rival = "the selected system"
             rivals.setdefault(relations[row["finding"]], []).append(f"{rival} ({row['eer_difference']:+.1f})")
     if not rivals:
         return None

@@ -7,8 +7,8 @@ import numpy as np
 from replaycm import records
 from replaycm.detector import FORMAT_ATTRIBUTE, FORMAT_VERSION
 from replaycm.metrics import act_dcf, cllr, measures
+from replaycm.outcome import Outcome
 from replaycm.pipeline.cache import Job, load, save_bundle
-from replaycm.pipeline.outcome import Outcome
 from replaycm.shortcuts import top_band_drop
 
 USUAL_DROP_DB = 45  # speech falls by up to 35 dB, and a small dev subset may not show that
@@ -16,7 +16,7 @@ DROP_MARGIN_DB = 10
 
 
 def run(job: Job, output: Path) -> None:
-    outcome, features = Outcome(job), job.params["features"]
+    outcome, features = Outcome(job.records), job.params["features"]
     system = outcome.systems[outcome.selected]
     if foreign := [name for name in system.streams if name not in features]:
         summary = (

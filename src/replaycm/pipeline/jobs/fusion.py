@@ -8,8 +8,8 @@ from replaycm.fusion import Dev, fit_all
 from replaycm.logistic import calibrate
 from replaycm.metrics import Curve
 from replaycm.pipeline.cache import Job, save
-from replaycm.pipeline.streams import stream_scores
 from replaycm.selection import select
+from replaycm.streams import stream_scores
 
 
 def run(job: Job, output: Path) -> None:

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from replaycm.pipeline.cache import Job, save_bundle
+from replaycm.outcome import Outcome
+from replaycm.pipeline.cache import Job, load, save_bundle
 from replaycm.report.evidence import Evidence
 from replaycm.report.page import Report
 
 
 def run(job: Job, output: Path) -> None:
-    report = Report(Evidence(job))
+    audit = map(load, job.inputs["audit"])
+    report = Report(Evidence(Outcome(job.records), job.params["settings"], job.record("tables"), audit))
     save_bundle(output, report.files(), summary=report.summary())

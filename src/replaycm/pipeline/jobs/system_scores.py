@@ -6,7 +6,7 @@ import numpy as np
 
 from replaycm.fusion import Dev, fit
 from replaycm.pipeline.cache import Job, save_bundle
-from replaycm.pipeline.streams import score_file, stream_scores
+from replaycm.streams import score_file, stream_scores
 
 
 def run(job: Job, output: Path) -> None:

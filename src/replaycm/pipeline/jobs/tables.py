@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
+from replaycm.outcome import Outcome
 from replaycm.pipeline.cache import Job, save_bundle
 from replaycm.pipeline.evaluation import Evaluation, Row
-from replaycm.pipeline.outcome import Outcome
-from replaycm.pipeline.streams import score_file
 from replaycm.spreadsheet import csv_text
+from replaycm.streams import score_file
 from replaycm.systems import SINGLE_KINDS
 
 EER_COLUMNS = ("system", "subset", "eer", "accuracy", "selected", "eer_low", "eer_high")
 
 
 def run(job: Job, output: Path) -> None:
-    outcome = Outcome(job)
+    outcome = Outcome(job.records)
     evaluation = Evaluation(outcome)
 
     def as_csv(rows: list[Row], first: tuple[str, ...] = ("system",)) -> str:

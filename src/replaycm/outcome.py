@@ -1,11 +1,12 @@
 """A finished experiment as the reporting stages see it: the one place where scores meet eval labels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from replaycm.pipeline.cache import Job
-from replaycm.pipeline.streams import stream_scores
+from replaycm.records import Record
+from replaycm.streams import stream_scores
 from replaycm.systems import COMBINED_KINDS, Output, System, system_name
 
 
@@ -19,13 +20,13 @@ class Trials(NamedTuple):
 
 
 class Outcome:
-    """From a job with the inputs `corpus`, `streams` and `fusion`."""
+    """`read` gives the records of the stages `corpus`, `streams` and `fusion`."""
 
-    def __init__(self, job: Job) -> None:
-        self.corpus = job.record("corpus").meta
-        records = job.records("streams")
+    def __init__(self, read: Callable[[str], list[Record]]) -> None:
+        self.corpus = read("corpus")[0].meta
+        records = read("streams")
         self.streams = {record.meta["stream"]: record.meta for record in records}
-        self.fusion, self._cross_fitted = job.record("fusion")
+        self.fusion, self._cross_fitted = read("fusion")[0]
         self.systems = {system["name"]: System(**system) for system in self.fusion["systems"]}
         self.dev_eers = dict(zip(self.systems, self.fusion["dev_eers"], strict=True))
         self.selected: str = self.fusion["selected"]

@@ -1,4 +1,4 @@
-"""Reading what the cohorts stage wrote, and writing score files."""
+"""Scores from a stream's record, and as the text of a score file."""
 
 from collections.abc import Iterable, Sequence
 
