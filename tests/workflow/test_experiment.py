@@ -28,7 +28,7 @@ def run(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("an experiment")
     table = write_corpus(folder)
     config = {"corpus": "own.csv", "gmm": {"components": 4, "iterations": 3}, **request.param}
-    config["features"] = {"mfs": {"gmm": {"components": [2, 8, 4096]}}}
+    config["features"] = {"cqcc": {"gmm": {"components": [2, 8, 4096]}}}
     done = snakemake(folder, config, "--", "results/own/eer.csv", "results/own/detector.h5")
     return folder, config, table, done
 
@@ -45,7 +45,7 @@ def check_tables(folder, config, table, done):
     assert len(eers) == 2 * (2 * len(streams) + 3 * (2 ** len(streams) - len(streams) - 1))
     ((selected, _), (same, _)) = eers.index[eers.selected]
     assert selected == same and f"{selected} " in done.stdout and "Results are in results/own" in done.stdout
-    assert "mfs: train has too few frames for 4096 components" in done.stdout
+    assert "cqcc: train has too few frames for 4096 components" in done.stdout
 
     def scores(system, subset):
         return np.array(list(score_file(folder, system, subset, "own").values()))
@@ -69,7 +69,7 @@ def check_tables(folder, config, table, done):
     )
 
     tables = {path.name[:6]: pd.read_csv(path) for path in folder.glob("results/own/tables/table*.csv")}
-    assert tables["table2"].set_index("stream").components["mfs"] in (2, 8)
+    assert tables["table2"].set_index("stream").components["cqcc"] in (2, 8)
     assert tables["table3"].dev_eer.is_monotonic_increasing and dlfs in set(tables["table3"].system)
     optimal = np.array(streams)[np.isclose(normalised, switched).argmax(axis=0)]
     chosen, errors = (
