@@ -158,3 +158,13 @@ def measures(
                 "min_tdcf_2021": (c0 + cost) / (c0 + min(c1, c2)),
             }
     return columns
+
+
+def llr_measures(
+    llrs: np.ndarray, genuine: np.ndarray, threshold: float, tandem: tuple[float, float, float] | None = None
+) -> dict[str, float]:
+    """One system's `measures` as plain numbers, with the two that judge its calibration."""
+    figures = {
+        name: value.item() for name, value in measures(llrs, llrs > threshold, genuine, tandem).items()
+    }
+    return figures | {"act_dcf": act_dcf(llrs, genuine), "cllr": cllr(llrs, genuine)}

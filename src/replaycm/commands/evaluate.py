@@ -10,7 +10,7 @@ import pandas as pd
 from replaycm.corpus.reader import read_key
 from replaycm.corpus.scores import align_scores, read_scores, read_verification_scores
 from replaycm.errors import InputError
-from replaycm.metrics import act_dcf, cllr, measures, tandem_costs
+from replaycm.metrics import llr_measures, tandem_costs
 from replaycm.spreadsheet import csv_text
 
 
@@ -25,10 +25,7 @@ def main(
     if unused := len(given) - len(values):
         print(f"Note: {unused:,} scores are of other trials and were left out.", file=sys.stderr)
     tandem = tandem_costs(*read_verification_scores(verification_scores)) if verification_scores else None
-    row = {
-        name: value.item() for name, value in measures(values, values > threshold, genuine, tandem).items()
-    }
-    row |= {"act_dcf": act_dcf(values, genuine), "cllr": cllr(values, genuine)}
+    row = llr_measures(values, genuine, threshold, tandem)
     row |= {"genuine_trials": int(genuine.sum()), "spoof_trials": int((~genuine).sum())}
     sys.stdout.write(csv_text(list(row), [row]))
 

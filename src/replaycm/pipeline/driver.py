@@ -24,9 +24,8 @@ class Driver:
     """Plans on first need. A cluster job parses the Snakefile too, and only reads its recipe."""
 
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
-        logging.raiseExceptions = (
-            False  # on a full disk, each line of Snakemake's log would print a traceback
-        )
+        # On a full disk, each line of Snakemake's log would print a traceback.
+        logging.raiseExceptions = False
         self._workflow = workflow
         self.folder = RESULTS / "NAME"
         if workflow.is_main_process:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from replaycm.corpus.model import SUBSETS
 from replaycm.errors import InputError, refuse
 from replaycm.pipeline.cache import Job
 from replaycm.pipeline.model_sizes import supported_components, too_few_frames
@@ -15,7 +16,7 @@ def screen(job: Job, columns: Mapping[str, list[str]]) -> list[str]:
     """Raise for every offender at once, or return notices."""
     shards = job.records("checks")
     subsets = np.array(columns["subset"])
-    rows = np.concatenate([np.flatnonzero(subsets == subset) for subset in ("train", "dev", "eval")])
+    rows = np.concatenate([np.flatnonzero(subsets == subset) for subset in SUBSETS])
     lengths, digests = (
         np.concatenate([shard.arrays[name] for shard in shards]) for name in ("lengths", "digests")
     )

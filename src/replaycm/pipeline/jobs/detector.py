@@ -6,7 +6,7 @@ import numpy as np
 
 from replaycm import records
 from replaycm.detector import FORMAT_ATTRIBUTE, FORMAT_VERSION
-from replaycm.metrics import act_dcf, cllr, measures
+from replaycm.metrics import llr_measures
 from replaycm.outcome import Outcome
 from replaycm.pipeline.cache import Job, load, save_bundle
 from replaycm.shortcuts import top_band_drop
@@ -38,10 +38,6 @@ def run(job: Job, output: Path) -> None:
                 "classifier": models[name].meta["classifier"],
                 "cohort_size": meta["cohort_size"],
             }
-    figures = {
-        name: value.item()
-        for name, value in measures(llrs, llrs > outcome.fusion["threshold"], genuine).items()
-    }
     drops = np.concatenate([top_band_drop(load(path).arrays["spectra"]) for path in job.inputs["audit"]])
     info = {
         "system": vars(system),
@@ -53,12 +49,7 @@ def run(job: Job, output: Path) -> None:
         "max_top_band_drop": max(USUAL_DROP_DB, float(drops[genuine].max()) + DROP_MARGIN_DB),
         "corpus": outcome.corpus["title"],
         "synthetic": outcome.corpus["synthetic"],
-        "dev": {
-            "trials": len(llrs),
-            **figures,
-            "act_dcf": act_dcf(llrs, genuine),
-            "cllr": cllr(llrs, genuine),
-        },
+        "dev": {"trials": len(llrs), **llr_measures(llrs, genuine, outcome.fusion["threshold"])},
     }
     content = records.to_bytes(records.Record(info, arrays), **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
     save_bundle(output, {"detector.h5": content})
