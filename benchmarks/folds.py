@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.measuring import preset, show, utterances, workflow
+from replaycm.fusion.systems import system_name
 from replaycm.pipeline.settings import Settings
-from replaycm.systems import system_name
 
 FOLDS = 5
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from replaycm.corpus.cast import role_of, utterance_id
-from replaycm.corpus.demo import demo_corpus
-from replaycm.corpus.synthesis import synthesise
+from replaycm.corpus.demo.roles import role_of, utterance_id
+from replaycm.corpus.demo.synthesis import synthesise
+from replaycm.corpus.demo.table import demo_corpus
 
 KINDS = ("asvspoof2017-v1", "asvspoof2017-v2", "asvspoof2019-pa", "asvspoof2019-la")
 SUBSETS = ("train", "dev", "eval")

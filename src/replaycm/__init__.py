@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from replaycm.audio import read_audio
-    from replaycm.detector import Detector
-    from replaycm.errors import InputError
+    from replaycm.audio.reading import read_audio
+    from replaycm.detector.scoring import Detector
     from replaycm.features.definitions import extract
-    from replaycm.gmm.estimator import GMM
-    from replaycm.metrics import eer
+    from replaycm.metrics.curves import eer
+    from replaycm.models.gmm.estimator import GMM
+    from replaycm.support.errors import InputError
 
 __all__ = ["GMM", "Detector", "InputError", "eer", "extract", "read_audio"]
 
 # Imported on first use: every workflow job passes through this file, and scikit-learn alone takes a second.
 _HOMES = {
-    "GMM": "gmm.estimator",
-    "Detector": "detector",
-    "InputError": "errors",
-    "eer": "metrics",
+    "GMM": "models.gmm.estimator",
+    "Detector": "detector.scoring",
+    "InputError": "support.errors",
+    "eer": "metrics.curves",
     "extract": "features.definitions",
-    "read_audio": "audio",
+    "read_audio": "audio.reading",
 }
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import replaycm
-from replaycm.corpus.demo import demo_corpus
-from replaycm.corpus.synthesis import synthesise
+from replaycm.corpus.demo.synthesis import synthesise
+from replaycm.corpus.demo.table import demo_corpus
 
 
 def table(train, dev, eval):

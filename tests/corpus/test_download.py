@@ -8,7 +8,7 @@ from miniatures import SIZE, build_layout
 
 from replaycm.corpus.download import download_asvspoof2017
 from replaycm.corpus.reader import read_corpus
-from replaycm.errors import InputError
+from replaycm.support.errors import InputError
 
 DEV = "ASVspoof2017_V2_dev"
 FOLDERS = {"protocol_V2", "ASVspoof2017_V2_train", DEV, "ASVspoof2017_V2_eval"}

@@ -3,10 +3,10 @@ import shutil
 import pytest
 from miniatures import KINDS, SIZE, build_layout
 
-from replaycm.audio import read_audio
+from replaycm.audio.reading import read_audio
 from replaycm.corpus.reader import read_corpus, read_key
 from replaycm.corpus.scores import read_verification_scores
-from replaycm.errors import InputError
+from replaycm.support.errors import InputError
 
 V1, V2, PA, LA = KINDS
 CONDITIONS_2017 = ["phrase", "environment", "playback", "recording", "configuration"]

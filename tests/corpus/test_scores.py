@@ -3,7 +3,7 @@ import pytest
 
 from replaycm.corpus.reader import read_key
 from replaycm.corpus.scores import align_scores, read_scores, read_verification_scores
-from replaycm.errors import InputError
+from replaycm.support.errors import InputError
 
 TABLE = "path,label,subset\nx/u1.wav,genuine,dev\nx/u2.wav,spoof,dev\nx/u3.wav,spoof,train\nx/u4.wav,,eval\n"
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from replaycm.corpus.reader import read_corpus
-from replaycm.errors import InputError
+from replaycm.support.errors import InputError
 
 HEADER = "path,label,subset,speaker,room\n"
 ROWS = "été 1/b.wav,spoof,train,Zoë,hall\nx/a.FLAC,bonafide,dev,Bob,-\n/data/c.wav,,eval,,hall\n"

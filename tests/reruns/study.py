@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from harness import CHECKOUT, jobs, run, snakemake_command
 
-from replaycm.corpus.cast import role_of, utterance_id
-from replaycm.corpus.synthesis import synthesise
+from replaycm.corpus.demo.roles import role_of, utterance_id
+from replaycm.corpus.demo.synthesis import synthesise
 
 NAME = "my study"
 SIZES = {"train": 12, "dev": 12, "eval": 26}

@@ -40,7 +40,7 @@ def correct_a_label(study, subset):
 
 def test_comments_docstrings_and_layout_recompute_nothing(study, base):
     study.edit("features/slope.py", r'\A"""', '"""Reworded. ')
-    study.append("gmm/training.py", "\n\n# A remark.\n")
+    study.append("models/gmm/training.py", "\n\n# A remark.\n")
     study.edit("pipeline/jobs/tables.py", r"^(def run\(.*:)$", r'\1\n    """Documented."""\n')
     for name in ("Snakefile", "workflow/rules/features.smk", "config.yaml"):
         study.source(name).write_text("# A remark.\n" + study.source(name).read_text())
@@ -200,7 +200,7 @@ def test_forcing_a_rule_repeats_it_and_what_follows(study, base):
 def test_results_do_not_depend_on_cores_threads_shards_or_streaming(unstarted):
     study = unstarted
     study.config |= {"streams": ["lfs"], "shard_size": 1000}
-    study.edit("gmm/training.py", r"^CHUNK_FRAMES = .*", "CHUNK_FRAMES = 50")  # several, even here
+    study.edit("models/gmm/training.py", r"^CHUNK_FRAMES = .*", "CHUNK_FRAMES = 50")  # several, even here
     study.environment["OPENBLAS_NUM_THREADS"] = "1"
     study.run("--cores", "1")
     expected = study.scores()

@@ -12,9 +12,9 @@ import pooch
 from tqdm import tqdm
 
 from replaycm.corpus.layouts import ASVSPOOF2017_V2 as LAYOUT
-from replaycm.corpus.model import SUBSETS
 from replaycm.corpus.official import read_protocol
-from replaycm.errors import InputError, refuse
+from replaycm.corpus.utterances import SUBSETS
+from replaycm.support.errors import InputError, refuse
 
 OFFICIAL = "https://datashare.ed.ac.uk/bitstream/handle/10283/3055/"
 LICENCE = (

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from replaycm.audio import AUDIO_EXTENSIONS
+from replaycm.audio.listing import AUDIO_EXTENSIONS
 from replaycm.corpus.text import Sheet
 
 LABELS = dict.fromkeys(["genuine", "bonafide", "bona fide", "bona-fide", "bona_fide"], "genuine") | {

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from replaycm.corpus import fields
-from replaycm.corpus.keys import has_label, labels_by_id, read_key_sheet
+from replaycm.corpus.answer_keys import has_label, labels_by_id, read_key_sheet
 from replaycm.corpus.layouts import LAYOUTS, Layout
-from replaycm.corpus.model import SUBSETS, Corpus, replay_configurations, utterance_table
 from replaycm.corpus.text import read_text, repeats, without_header
-from replaycm.errors import InputError, refuse
+from replaycm.corpus.utterances import SUBSETS, Corpus, replay_configurations, utterance_table
+from replaycm.support.errors import InputError, refuse
 
 _DEPTH = 4  # as in DS_10283_3336/PA/PA/ASVspoof2019_PA_cm_protocols
 _AUDIO_FOLDERS = {"flac", "wav"} | {

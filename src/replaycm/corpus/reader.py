@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from replaycm.corpus.keys import labels_by_id, read_key_sheet
-from replaycm.corpus.model import Corpus
+from replaycm.corpus.answer_keys import labels_by_id, read_key_sheet
 from replaycm.corpus.official import read_official
 from replaycm.corpus.table import read_table, table_corpus
-from replaycm.errors import InputError
+from replaycm.corpus.utterances import Corpus
+from replaycm.support.errors import InputError
 
 
 def read_corpus(source: Path) -> Corpus:

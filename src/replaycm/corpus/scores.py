@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from replaycm.corpus import fields
 from replaycm.corpus.text import read_text, with_header, without_header
-from replaycm.errors import InputError, refuse
+from replaycm.support.errors import InputError, refuse
 
 Scores = NDArray[np.float64]
 

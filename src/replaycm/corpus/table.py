@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from replaycm.corpus import fields
-from replaycm.corpus.model import COLUMNS, SUBSETS, Corpus, utterance_table
 from replaycm.corpus.text import Sheet, read_text, repeats, with_header
-from replaycm.errors import InputError
+from replaycm.corpus.utterances import COLUMNS, SUBSETS, Corpus, utterance_table
+from replaycm.support.errors import InputError
 
 _SUBSETS = {name: name for name in SUBSETS} | {
     "training": "train",

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from replaycm.errors import InputError, refuse
+from replaycm.support.errors import InputError, refuse
 
 _SEPARATORS = "\t;|,"
 _LINES_SAMPLED = 100

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replaycm.errors import InputError
+from replaycm.support.errors import InputError
 
 Normalization = Literal["cms", "cmvn", "none"]
 

@@ -7,9 +7,9 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from replaycm.errors import InputError
 from replaycm.features.base import FeatureSettings, Normalization
-from replaycm.features.postprocess import dct_matrix, finish
+from replaycm.features.signal.postprocess import dct_matrix, finish
+from replaycm.support.errors import InputError
 
 ERB_OFFSET_HZ = 228.7
 DELTA_REACH = 3
@@ -86,7 +86,7 @@ def _through_spline(knots: np.ndarray, grid: np.ndarray, weights: np.ndarray) ->
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
-    from replaycm.features.constant_q import power_blocks  # Numba is not needed to validate a config
+    from replaycm.features.signal.constant_q import power_blocks  # Numba is not needed to validate a config
 
     centres, bandwidths, folded = _analysis(settings, sample_rate)
     cepstra, energy = np.float64(0), np.float64(0)

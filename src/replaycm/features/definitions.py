@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replaycm import features
-from replaycm.errors import InputError
+import replaycm.features
 from replaycm.features.base import Extractor, checked_samples, feature_type
-from replaycm.validation import suggestion, validated
+from replaycm.support.errors import InputError
+from replaycm.support.validation import suggestion, validated
 
 BUILT_IN: dict[str, dict[str, Any]] = {
     "mfs": {"type": "slope", "scale": "mel", "filters": 100, "fft": 1024},
@@ -30,7 +30,11 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 
 
 def type_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(features.__path__) if feature_type(module.name)]
+    return [
+        module.name
+        for module in pkgutil.iter_modules(replaycm.features.__path__)
+        if feature_type(module.name)
+    ]
 
 
 def resolve(name: str, changes: Mapping[str, Any], sample_rate: int) -> dict[str, Any]:

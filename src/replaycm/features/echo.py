@@ -10,9 +10,9 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from replaycm.errors import InputError
 from replaycm.features.base import FeatureSettings
-from replaycm.features.long_frames import band_means, frame_length, log_spectrogram
+from replaycm.features.signal.long_frames import band_means, frame_length, log_spectrogram
+from replaycm.support.errors import InputError
 
 FLOOR = 1e-6
 

@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from replaycm.errors import InputError
+from replaycm.audio.framing import to_samples
 from replaycm.features.base import FeatureSettings, Normalization
-from replaycm.features.framing import to_samples
-from replaycm.features.postprocess import finish
+from replaycm.features.signal.postprocess import finish
+from replaycm.support.errors import InputError
 
 ENERGY_FLOOR = 1e-10
 DELTA_REACH = 2
@@ -86,7 +86,7 @@ class Settings(FeatureSettings):
 @lru_cache(maxsize=32)
 def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np.ndarray]:
     """The function from samples to static features, with all that depends on the settings worked out."""
-    from replaycm.features import short_time  # Numba is not needed to validate a config
+    from replaycm.features.signal import short_time  # Numba is not needed to validate a config
 
     window = np.hamming(to_samples(settings.frame_ms, sample_rate) + 1)[:-1].astype(np.float32)
     hop = to_samples(settings.hop_ms, sample_rate)

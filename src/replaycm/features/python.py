@@ -19,9 +19,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from replaycm.errors import InputError
 from replaycm.features.base import FeatureSettings, Normalization
-from replaycm.features.postprocess import normalized
+from replaycm.features.signal.postprocess import normalized
+from replaycm.support.errors import InputError
 
 MAIN = "replaycm_feature"  # the file's module name, so that it may be called anything
 

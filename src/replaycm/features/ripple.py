@@ -13,9 +13,9 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from replaycm.errors import InputError
 from replaycm.features.base import FeatureSettings
-from replaycm.features.long_frames import band_means, frame_length, log_spectrogram
+from replaycm.features.signal.long_frames import band_means, frame_length, log_spectrogram
+from replaycm.support.errors import InputError
 
 LEAST_WEIGHT = 1e-3  # keeps each average defined for a single frame
 KNEE = 0.2  # depths are compressed like a logarithm above this, and keep their sign

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from replaycm.errors import InputError
 from replaycm.features import filterbank
-from replaycm.features.postprocess import dct_matrix
+from replaycm.features.signal.postprocess import dct_matrix
+from replaycm.support.errors import InputError
 
 extract = filterbank.extract
 

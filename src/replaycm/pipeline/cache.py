@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.errors import InputError
-from replaycm.records import HDF5_ERRORS, Record, open_hdf5, read, to_bytes
+from replaycm.support.errors import InputError
+from replaycm.support.records import HDF5_ERRORS, Record, open_hdf5, read, to_bytes
 
 CHECKSUMS = ".checksums.json"
 

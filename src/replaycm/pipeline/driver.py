@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from replaycm.errors import InputError, refuse
-from replaycm.exits import reported_errors
 from replaycm.pipeline.inventory import corpus_source, experiment_name
 from replaycm.pipeline.keys import code_identity, encoded, key_of, library_version
 from replaycm.pipeline.paths import MANIFEST, PLANNED, RESULTS, lock_cache
 from replaycm.pipeline.publishing import is_published, published_files, read_manifest, record_plan
 from replaycm.pipeline.recipes import Recipe, read_recipe
 from replaycm.pipeline.settings import load_experiment
+from replaycm.support.errors import InputError, refuse
+from replaycm.support.exits import reported_errors
 
 if TYPE_CHECKING:
     from replaycm.pipeline.plan import Plan

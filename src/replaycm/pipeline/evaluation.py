@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.bootstrap import Bootstrap
-from replaycm.metrics import batches, measures
-from replaycm.outcome import Outcome
-from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
+from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
+from replaycm.metrics.costs import measures
+from replaycm.metrics.curves import batches
+from replaycm.metrics.intervals import Bootstrap
+from replaycm.results.outcome import Outcome
 
 Row = dict[str, Any]
 PAPER_SYSTEMS = ("dlfs-lfs+mfs", "dlfs-lfs+mfcc+mfs", "dlfs-cqcc+lfs+mfcc+mfs")

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replaycm.errors import InputError, refuse
 from replaycm.pipeline.settings import DEMO, Experiment, Settings
+from replaycm.support.errors import InputError, refuse
 
 if TYPE_CHECKING:
-    from replaycm.corpus.model import Corpus
+    from replaycm.corpus.utterances import Corpus
 
 MIN_DEV = 2  # of each class: a cohort needs one other trial
 MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
@@ -34,7 +34,7 @@ def experiment_name(settings: Settings) -> str:
 
 
 def open_corpus(experiment: Experiment) -> "Corpus":
-    from replaycm.corpus.demo import demo_corpus
+    from replaycm.corpus.demo.table import demo_corpus
     from replaycm.corpus.reader import read_corpus
 
     settings = experiment.settings

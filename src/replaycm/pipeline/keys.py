@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from replaycm.errors import InputError
 from replaycm.pipeline.sources import examine
+from replaycm.support.errors import InputError
 
 KEY_LENGTH = 16
 PACKAGE = Path(__file__).parents[1]

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from replaycm import classifiers
-from replaycm.corpus.model import SUBSETS
-from replaycm.errors import InputError
+from replaycm.corpus.utterances import SUBSETS
+from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS, split_name, system_name
+from replaycm.models import base as classifiers
 from replaycm.pipeline import resources, sharding, user_code
 from replaycm.pipeline.inventory import file_stamps, open_corpus
 from replaycm.pipeline.recipes import Recipes
 from replaycm.pipeline.resources import Audio, Resources
 from replaycm.pipeline.score_streams import read_stream
 from replaycm.pipeline.settings import Experiment, FeatureStream, GmmSettings, ScoreStream
-from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS, split_name, system_name
+from replaycm.support.errors import InputError
 
 
 class Shard(NamedTuple):

@@ -4,7 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
-from replaycm.exits import reported_errors
+from replaycm.support.exits import reported_errors
 
 SIGNALLED = 128  # the shell adds the signal's number to this
 

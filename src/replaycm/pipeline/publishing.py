@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from replaycm.atomic import PARTIAL, remove, write_atomically, write_if_different
-from replaycm.errors import InputError
-from replaycm.exits import reported_errors
 from replaycm.pipeline.paths import CACHE, MANIFEST, PLANNED, lock
+from replaycm.support.atomic import PARTIAL, remove, write_atomically, write_if_different
+from replaycm.support.errors import InputError
+from replaycm.support.exits import reported_errors
 
 SETTINGS = "settings.yaml"
 LOCK = CACHE / ".publishing.lock"
@@ -55,7 +55,7 @@ def published_files(folder: Path) -> list[str]:
         listed = (name for names in manifest["files"].values() for name in names)
         return [SETTINGS, *(name for name in listed if ".." not in Path(name).parts and name[:1] != "/")]
 
-    from replaycm.systems import COMBINED_KINDS, SINGLE_KINDS
+    from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
 
     scores = (
         path.relative_to(folder).as_posix()

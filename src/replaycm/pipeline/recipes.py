@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from replaycm.atomic import write_if_different
 from replaycm.pipeline.keys import code_identity, code_stamps, encoded, file_digest, key_of
 from replaycm.pipeline.paths import CACHE, recipe_path
 from replaycm.pipeline.resources import Resources
+from replaycm.support.atomic import write_if_different
 
 Recipe = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.audio import read_audio
-from replaycm.errors import InputError
-from replaycm.features.trimming import trim
+from replaycm.audio.reading import read_audio
+from replaycm.audio.trimming import trim
 from replaycm.pipeline.cache import Job, check_seal
+from replaycm.support.errors import InputError
 
 Stamp = (
     list[int] | None

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from replaycm.corpus.scores import align_scores, read_scores
-from replaycm.errors import InputError
-from replaycm.metrics import Curve
+from replaycm.metrics.curves import Curve
 from replaycm.pipeline.settings import ScoreStream
+from replaycm.support.errors import InputError
 
 
 def read_stream(

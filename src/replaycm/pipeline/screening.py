@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.corpus.model import SUBSETS
-from replaycm.errors import InputError, refuse
+from replaycm.corpus.utterances import SUBSETS
 from replaycm.pipeline.cache import Job
 from replaycm.pipeline.model_sizes import supported_components, too_few_frames
+from replaycm.support.errors import InputError, refuse
 
 
 def screen(job: Job, columns: Mapping[str, list[str]]) -> list[str]:

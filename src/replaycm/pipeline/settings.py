@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from replaycm.errors import InputError
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
 from replaycm.pipeline.user_code import GATHERED, with_sources
-from replaycm.validation import suggestion, validated
+from replaycm.support.errors import InputError
+from replaycm.support.validation import suggestion, validated
 
 MAX_STREAMS = 12
 STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"

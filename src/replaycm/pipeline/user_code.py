@@ -7,9 +7,9 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from replaycm.errors import InputError
 from replaycm.pipeline.keys import NUMERICAL_LIBRARIES, code_identity, file_digest
 from replaycm.pipeline.sources import examine
+from replaycm.support.errors import InputError
 
 GATHERED = ("sources", "digests")  # the parts of a definition that are not the user's settings
 

@@ -8,11 +8,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from replaycm.atomic import atomically
-from replaycm.errors import InputError
-from replaycm.exits import reported_errors
 from replaycm.pipeline.keys import code_is_unchanged, file_digest
 from replaycm.pipeline.paths import recipe_path
+from replaycm.support.atomic import atomically
+from replaycm.support.errors import InputError
+from replaycm.support.exits import reported_errors
 
 BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -40,7 +40,7 @@ def _check_unchanged(digests: dict[str, str]) -> None:
 
 
 def main(key: str, threads: str) -> None:
-    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before NumPy loads; see replaycm.blas
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before NumPy loads; see replaycm.support.threads
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     with reported_errors():
         run(key, int(threads))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from replaycm.audio.cues import cues_of, mean_spectrum
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.recordings import signals
-from replaycm.shortcuts import cues_of, mean_spectrum
 
 
 def run(job: Job, output: Path) -> None:

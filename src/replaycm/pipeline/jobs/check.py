@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.errors import InputError
-from replaycm.features.trimming import trim
+from replaycm.audio.trimming import trim
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.recordings import read_recording, recordings_of
+from replaycm.support.errors import InputError
 
 
 def run(job: Job, output: Path) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replaycm.metrics import Curve
+from replaycm.metrics.curves import Curve
 from replaycm.pipeline.cache import Job, save
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.cohort import Cohorts, held_out_eers
+from replaycm.fusion.cohorts import Cohorts, held_out_eers
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.jobs.choose_size import choose
 

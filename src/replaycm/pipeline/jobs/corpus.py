@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from replaycm.metrics import tandem_costs
+from replaycm.metrics.costs import tandem_costs
 from replaycm.pipeline.cache import Job, save_bundle
 from replaycm.pipeline.screening import screen
-from replaycm.spreadsheet import csv_line
+from replaycm.support.spreadsheet import csv_line
 
 
 def run(job: Job, output: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.corpus.synthesis import synthesise
+from replaycm.corpus.demo.synthesis import synthesise
 from replaycm.pipeline.cache import Job
 
 

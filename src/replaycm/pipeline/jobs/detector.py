@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm import records
-from replaycm.detector import FORMAT_ATTRIBUTE, FORMAT_VERSION
-from replaycm.metrics import llr_measures
-from replaycm.outcome import Outcome
+from replaycm.audio.cues import top_band_drop
+from replaycm.detector.scoring import FORMAT_ATTRIBUTE, FORMAT_VERSION
+from replaycm.metrics.costs import llr_measures
 from replaycm.pipeline.cache import Job, load, save_bundle
-from replaycm.shortcuts import top_band_drop
+from replaycm.results.outcome import Outcome
+from replaycm.support import records
 
 USUAL_DROP_DB = 45  # speech falls by up to 35 dB, and a small dev subset may not show that
 DROP_MARGIN_DB = 10

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.errors import InputError
 from replaycm.features.base import Extractor
 from replaycm.pipeline.cache import Job
 from replaycm.pipeline.recordings import signals
 from replaycm.pipeline.shards import write_shard
+from replaycm.support.errors import InputError
 
 
 def run(job: Job, output: Path) -> None:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.fusion import Dev, fit_all
-from replaycm.logistic import calibrate
-from replaycm.metrics import Curve
+from replaycm.fusion.fitting import Dev, fit_all
+from replaycm.fusion.logistic import calibrate
+from replaycm.fusion.selection import select
+from replaycm.metrics.curves import Curve
 from replaycm.pipeline.cache import Job, save
-from replaycm.selection import select
-from replaycm.streams import stream_scores
+from replaycm.results.streams import stream_scores
 
 
 def run(job: Job, output: Path) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.gmm import pair, training
-from replaycm.gmm.mixture import Mixture
+from replaycm.models.gmm import pair, training
+from replaycm.models.gmm.mixture import Mixture
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.model_sizes import supported_components
 from replaycm.pipeline.shards import SelectedFrames

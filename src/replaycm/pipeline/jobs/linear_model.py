@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm import linear
-from replaycm.errors import InputError
+from replaycm.models import linear
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.shards import SelectedFrames
+from replaycm.support.errors import InputError
 
 BLOCK_UTTERANCES = 1024
 MAX_DIMENSIONS = 4200  # a few covariance matrices of this size fill a job's memory

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from replaycm.outcome import Outcome
 from replaycm.pipeline.cache import Job, load, save_bundle
-from replaycm.report.evidence import Evidence
-from replaycm.report.page import Report
+from replaycm.results.outcome import Outcome
+from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.page import Report
 
 
 def run(job: Job, output: Path) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.classifiers import load_classifier
-from replaycm.errors import InputError
+from replaycm.models.base import load_classifier
 from replaycm.pipeline.cache import Job, save
 from replaycm.pipeline.model_sizes import too_few_frames
 from replaycm.pipeline.shards import Shard
+from replaycm.support.errors import InputError
 
 
 def run(job: Job, output: Path) -> None:

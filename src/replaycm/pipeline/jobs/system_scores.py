@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.fusion import Dev, fit
+from replaycm.fusion.fitting import Dev, fit
 from replaycm.pipeline.cache import Job, save_bundle
-from replaycm.streams import score_file, stream_scores
+from replaycm.results.streams import score_file, stream_scores
 
 
 def run(job: Job, output: Path) -> None:

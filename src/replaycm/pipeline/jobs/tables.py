@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from replaycm.outcome import Outcome
+from replaycm.fusion.systems import SINGLE_KINDS
 from replaycm.pipeline.cache import Job, save_bundle
 from replaycm.pipeline.evaluation import Evaluation, Row
-from replaycm.spreadsheet import csv_text
-from replaycm.streams import score_file
-from replaycm.systems import SINGLE_KINDS
+from replaycm.results.outcome import Outcome
+from replaycm.results.streams import score_file
+from replaycm.support.spreadsheet import csv_text
 
 EER_COLUMNS = ("system", "subset", "eer", "accuracy", "selected", "eer_low", "eer_high")
 

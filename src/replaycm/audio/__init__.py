@@ -1,0 +1,1 @@
+"""From a recording to the samples that features see: decoding, checks and trimming."""

@@ -1,0 +1,93 @@
+"""The `replaycm` command: its arguments. Each command has a module here, which is imported on demand."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from replaycm.support.exits import reported_errors
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("give a whole number from 1")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="replaycm", description="Tell live speech from a replayed recording."
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    command("init", "Write a commented config.yaml in the current folder.")
+
+    run = command("run", "Run the workflow in the current folder, with its config.yaml if there is one.")
+    run.epilog = (
+        "All other arguments go to Snakemake: --cores N, --config corpus=PATH, --profile slurm, -n, ..."
+    )
+    run.add_argument("--preset", metavar="NAME", help="settings that come with replaycm, such as extended")
+
+    download = command("download", "Fetch and unpack a corpus.")
+    download.add_argument("corpus", choices=["asvspoof2017"])
+    download.add_argument("folder", type=Path, metavar="FOLDER")
+
+    score = command("score", "Score recordings with a detector, as CSV on standard output.")
+    score.add_argument("detector", type=Path, metavar="DETECTOR", help="a results/NAME/detector.h5")
+    score.add_argument("paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
+    score.add_argument("--format", choices=["csv", "jsonl"], default="csv", dest="output_format")
+    score.add_argument(
+        "--false-alarm-rate", type=float, metavar="RATE", help="accept this fraction of dev's spoofs"
+    )
+    score.add_argument("--cores", type=_positive, metavar="N", help="default: all")
+    score.add_argument(
+        "--trust-code", action="store_true", help="run a user's feature that the detector holds"
+    )
+
+    evaluate = command("evaluate", "Measure any score file against a key, as CSV on standard output.")
+    evaluate.add_argument("scores", type=Path, metavar="SCORES")
+    evaluate.add_argument(
+        "key", type=Path, metavar="KEY", help="a protocol, key file, corpus table or corpus folder"
+    )
+    evaluate.add_argument("--subset", choices=["train", "dev", "eval"], help="of a key that has several")
+    evaluate.add_argument(
+        "--threshold", type=float, default=0.0, help="for accuracy and error counts; default: 0"
+    )
+    evaluate.add_argument("--verification-scores", type=Path, metavar="FILE", help="for min t-DCF")
+
+    compare = command("compare", "Set two experiments side by side, with paired intervals.")
+    compare.add_argument("first", metavar="A", help="an experiment's name or its folder")
+    compare.add_argument("second", metavar="B")
+
+    prune = command("prune", "Remove the cache entries that no experiment in ./results uses.")
+    prune.add_argument("-n", "--dry-run", action="store_true", help="only show what would be freed")
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    known, others = parser.parse_known_args()
+    arguments = vars(known)
+    name = arguments.pop("command")
+    if arguments.pop("version"):
+        print(f"replaycm {import_module('importlib.metadata').version('replaycm')}")
+        return
+    if name == "run":
+        arguments["flags"] = others
+    elif name is None or others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}" if others else "name a command")
+    try:
+        with reported_errors():
+            status = import_module(f"replaycm.cli.{name}").main(**arguments)
+            sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)

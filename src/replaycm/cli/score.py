@@ -1,0 +1,112 @@
+"""`replaycm score`: one row a recording."""
+
+import json
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from typing import Any
+
+from replaycm.audio.listing import recordings_below
+from replaycm.audio.reading import LowRateError, read_audio
+from replaycm.detector.scoring import Detector
+from replaycm.support.errors import InputError
+from replaycm.support.spreadsheet import csv_line
+
+Row = dict[str, Any]
+FILES_A_TASK = 8
+
+_detector: Detector  # forked workers inherit it
+
+
+def main(
+    detector: Path,
+    paths: list[Path],
+    output_format: str,
+    false_alarm_rate: float | None,
+    cores: int | None,
+    trust_code: bool,
+) -> int:
+    global _detector
+    _detector = Detector.load(detector, false_alarm_rate=false_alarm_rate, trust_code=trust_code)
+    if _detector.info["synthetic"]:
+        print("Warning: this detector was trained on synthetic audio and is no protection.", file=sys.stderr)
+    files = [file for path in paths for file in recordings_below(path) or [path]]
+    streams = [f"score_{name}" for name in _detector.system.streams]
+    columns = [
+        "path",
+        "score",
+        "decision",
+        *streams,
+        *(["feature"] if _detector.system.kind == "dlfs" else []),
+        "error",
+    ]
+
+    rows, write = _rows(files, cores or _available_cores()), sys.stdout.write
+    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]  # any file name passes through
+    if sys.stderr.isatty() and len(files) > 1:
+        from tqdm import tqdm
+
+        rows = tqdm(rows, total=len(files), unit="file", leave=False)
+        if sys.stdout.isatty():
+            write = lambda line: tqdm.write(line, end="")  # noqa: E731
+    if output_format == "csv":
+        write(csv_line(columns))
+    failures = 0
+    for row in rows:
+        failures += "error" in row
+        values = {column: row.get(column) for column in columns}
+        write(csv_line(values.values()) if output_format == "csv" else json.dumps(values) + "\n")
+    if failures:
+        print(
+            f"Error: {failures:,} of {len(files):,} could not be scored; see the error column.",
+            file=sys.stderr,
+        )
+    return 1 if failures else 0
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _rows(files: list[Path], cores: int) -> Iterator[Row]:
+    yield _row(files[0])  # loads the compiled kernels once, before the workers are forked
+    rest = files[1:]
+    # macOS cannot fork safely once its BLAS has run.
+    if (workers := min(cores, len(rest))) < 2 or sys.platform != "linux":
+        yield from map(_row, rest)
+        return
+    sys.stdout.flush()
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield from pool.map(_row, rest, chunksize=max(1, min(FILES_A_TASK, len(rest) // (4 * workers))))
+    except BrokenProcessPool:
+        raise InputError(
+            "A worker was killed, most often for lack of memory, so rows are missing. Use fewer --cores."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _row(path: Path) -> Row:
+    try:
+        if path.is_dir():
+            raise InputError("No WAV or FLAC file can be listed in this folder. Check the path.")
+        verdict = _detector.assess(read_audio(path, sample_rate=_detector.sample_rate))
+    except LowRateError as error:
+        reason = (
+            f"Sampled at {error.rate} Hz, below the detector's {_detector.sample_rate} Hz. "
+            f"Record at a higher rate, or train a detector with a lower sample_rate."
+        )
+    except (InputError, OSError) as error:
+        reason = str(error)
+    else:
+        streams = {f"score_{name}": score for name, score in verdict.streams.items()}
+        return {"path": str(path), **verdict._asdict(), **streams}
+    return {"path": str(path), "decision": "error", "error": reason}

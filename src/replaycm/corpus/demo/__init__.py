@@ -1,0 +1,1 @@
+"""The synthetic demo corpus: its table, and its audio."""

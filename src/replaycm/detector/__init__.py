@@ -1,0 +1,1 @@
+"""The selected system in one file, and scoring new recordings with it."""

@@ -1,0 +1,35 @@
+"""The long-frame spectrogram behind the utterance-level types, `ripple` and `echo`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from replaycm.audio.framing import frames_of, to_samples
+
+POWER_FLOOR = 1e-13  # 29 dB below the rounding noise of 16-bit audio
+BLOCK_POINTS = 2**17
+
+
+def frame_length(frame_ms: float, sample_rate: int) -> int:
+    return 4 * to_samples(frame_ms / 4, sample_rate)
+
+
+def log_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
+    """Blocks of (frames, bins) log power, from Hann frames that overlap by three quarters.
+
+    Hamming's side lobes would bury the weak band below 80 Hz. So would the edge that padding leaves, so a
+    recording shorter than a frame gets a shorter window.
+    """
+    from scipy.fft import rfft
+
+    window = np.hanning(min(length, len(samples)) + 2)[1:-1]
+    window = (window / np.linalg.norm(window)).astype(np.float32)
+    frames, step = frames_of(samples, len(window), length // 4), max(4, BLOCK_POINTS // length)
+    for first in range(0, len(frames), step):
+        yield np.log(np.abs(rfft(frames[first : first + step] * window, length)) ** 2 + POWER_FLOOR)
+
+
+def band_means(values: ArrayLike, edges: np.ndarray) -> np.ndarray:
+    """Means of the last axis between rising indices."""
+    return np.add.reduceat(np.asarray(values)[..., : edges[-1]], edges[:-1], axis=-1) / np.diff(edges)

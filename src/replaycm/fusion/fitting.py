@@ -1,0 +1,104 @@
+"""Fitting every system on dev: single streams, DLFS over every subset, and score fusion beside it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from replaycm.fusion.logistic import balanced_logistic
+from replaycm.fusion.systems import SINGLE_KINDS, StreamScores, System, split_name, system_name
+from replaycm.metrics.costs import cllr
+from replaycm.metrics.curves import Curve, batches
+
+EXHAUSTIVE_STREAMS = 6  # past this many, logistic fusion is fitted only along a greedy path
+FOLDS = 5
+
+
+@dataclass
+class Dev:
+    """The dev trials: each stream's scores, the true classes, and the speakers ("" where unknown)."""
+
+    streams: Mapping[str, StreamScores]
+    genuine: np.ndarray
+    speakers: Sequence[str]
+    cross_fitted: dict[str, np.ndarray] = field(default_factory=dict)  # by logistic system
+
+    def scores(self, system: System) -> np.ndarray:
+        if system.name in self.cross_fitted:
+            return self.cross_fitted[system.name]
+        return system.apply(self.streams).scores
+
+    @cached_property
+    def standardisation(self) -> dict[str, tuple[float, float]]:
+        """Each stream's mean and deviation. A constant stream gets no weight."""
+        return {
+            name: (raw.mean(), raw.std() if np.ptp(raw) > 0 else np.inf)
+            for name, (raw, _) in self.streams.items()
+        }
+
+    @cached_property
+    def folds(self) -> list[np.ndarray]:
+        """Which trials each fold holds out: whole speakers, if that always leaves both classes to fit on."""
+        names, speaker = np.unique(self.speakers, return_inverse=True)
+        if "" not in names and len(names) > 1:
+            folds = [speaker % FOLDS == fold for fold in range(min(FOLDS, len(names)))]
+            if all(0 < self.genuine[~held_out].mean() < 1 for held_out in folds):
+                return folds
+        place_in_class = np.where(self.genuine, np.cumsum(self.genuine), np.cumsum(~self.genuine))
+        return [place_in_class % FOLDS == fold for fold in range(FOLDS)]
+
+
+def fit(name: str, dev: Dev) -> System:
+    """The named system, without its threshold."""
+    kind, streams = split_name(name)
+    if kind not in ("mean", "logistic"):
+        return System(name)
+    means, deviations = np.array([dev.standardisation[stream] for stream in streams]).T
+    weights, bias = np.full(len(streams), 1 / len(streams)), 0.0
+    if kind == "logistic":
+        standardised = (np.column_stack([dev.streams[stream].raw for stream in streams]) - means) / deviations
+        held_out_scores = dev.cross_fitted[name] = np.empty(len(standardised))
+        for held_out in dev.folds:
+            weights, bias = balanced_logistic(standardised[~held_out], dev.genuine[~held_out])
+            held_out_scores[held_out] = standardised[held_out] @ weights + bias
+        weights, bias = balanced_logistic(standardised, dev.genuine)
+    return System(name, tuple((weights / deviations).tolist()), float(bias - weights @ (means / deviations)))
+
+
+def _subsets(streams: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    for size in range(2, len(streams) + 1):
+        yield from combinations(streams, size)
+
+
+def _greedy_path(streams: Sequence[str], dev: Dev) -> Iterator[System]:
+    """Start from the stream with the lowest EER; add the one that lowers the cross-fitted Cllr most."""
+    path = [min(streams, key=lambda name: float(Curve.of(dev.streams[name].raw, dev.genuine).eer()))]
+    while len(path) < len(streams):
+        steps = [fit(system_name("logistic", [*path, name]), dev) for name in streams if name not in path]
+        best = min(steps, key=lambda system: cllr(dev.scores(system), dev.genuine))
+        for step in steps:
+            if step is not best:
+                del dev.cross_fitted[step.name]
+        path = best.streams
+        yield best
+
+
+def fit_all(dev: Dev) -> tuple[list[System], list[float]]:
+    """Every system, and its dev EER."""
+    streams = sorted(dev.streams)
+    names = [system_name(kind, [stream]) for kind in SINGLE_KINDS for stream in streams]
+    exhaustive = len(streams) <= EXHAUSTIVE_STREAMS
+    for kind in ("dlfs", "mean", "logistic") if exhaustive else ("dlfs", "mean"):
+        names += [system_name(kind, subset) for subset in _subsets(streams)]
+    systems = [fit(name, dev) for name in names] + ([] if exhaustive else list(_greedy_path(streams, dev)))
+
+    eers, thresholds = np.empty((2, len(systems)))
+    for batch in batches(len(systems), len(dev.genuine)):
+        curve = Curve.of(np.array([dev.scores(system) for system in systems[batch]]), dev.genuine)
+        eers[batch], thresholds[batch] = curve.eer(), curve.eer_threshold()
+    return [
+        replace(system, threshold=float(threshold)) if system.weights else system
+        for system, threshold in zip(systems, thresholds, strict=True)
+    ], eers.tolist()

@@ -1,0 +1,1 @@
+"""Error rates, costs and intervals, from scores and labels."""

@@ -1,0 +1,91 @@
+"""Putting the report together."""
+
+from pathlib import Path
+
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from replaycm.results.report import audio_figures, score_figures, systems, verdict
+from replaycm.results.report.audit import audit_cues
+from replaycm.results.report.canvas import Picture, house_style, rendered
+from replaycm.results.report.conditions import Conditions
+from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.names import LONG_NAME, short_name, without_folders
+from replaycm.results.report.paper_tables import PaperTables
+from replaycm.results.report.table import Table
+
+
+class Report:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.audit = audit_cues(evidence)
+        self.conditions = Conditions(evidence)
+        self.contenders = systems.contenders_table(evidence)
+        self.comparisons = systems.comparisons_table(evidence)
+        self.detector = systems.detector_table(evidence)
+        self.paper_tables = PaperTables(evidence).tables()
+
+    def summary(self) -> str:
+        """For the end of a run, so that nobody quotes the EER without it."""
+        warning = verdict.shortcut_warning(self.evidence, self.audit)
+        return warning and f"Note: {warning}"
+
+    def files(self) -> dict[str, str | bytes]:
+        """By their path in results/NAME."""
+        pictures, synthetic = self._pictures(), self.evidence.synthetic
+        files: dict[str, str | bytes] = {
+            f"figures/{name}.pdf": picture.pdf for name, picture in pictures.items()
+        }
+        for table in self._tables():
+            files[f"tables/{table.name}.tex"] = table.latex(synthetic=synthetic)
+            if (name := f"tables/{table.name}.csv") not in self.evidence.published:
+                files[name] = table.csv(synthetic=synthetic)
+        return files | {"report.html": self._page(pictures)}
+
+    def _tables(self) -> list[Table]:
+        tables = [self.contenders, self.comparisons, self.detector, *self.paper_tables]
+        tables += [self.conditions.novelty_table(), *(one.table for one in self.conditions.breakdowns)]
+        tables += [self.audit.table] if self.audit else []
+        return [table for table in tables if table.rows]
+
+    def _pictures(self) -> dict[str, Picture]:
+        evidence = self.evidence
+        with house_style():
+            plots = [
+                score_figures.det(evidence),
+                score_figures.distributions(evidence),
+                score_figures.dlfs_choices(evidence, self.conditions),
+                *score_figures.size_sweeps(evidence),
+            ]
+            if evidence.audio:
+                plots.append(audio_figures.spectrograms(evidence))
+                plots.append(audio_figures.mean_spectra(evidence, evidence.audio))
+            return {plot.name: rendered(plot, synthetic=evidence.synthetic) for plot in plots if plot}
+
+    def _page(self, pictures: dict[str, Picture]) -> str:
+        evidence = self.evidence
+        answers = [
+            verdict.about_trust(evidence, self.audit),
+            verdict.in_use(evidence, self.detector),
+            verdict.about_dlfs(evidence, self.comparisons),
+            verdict.about_failures(self.conditions),
+        ]
+        environment = Environment(
+            loader=FileSystemLoader(Path(__file__).parent / "templates"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.globals.update(LONG_NAME=LONG_NAME, short_name=short_name)
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        settings = without_folders(evidence.settings)
+        return environment.get_template("report.html").render(
+            report=self,
+            evidence=evidence,
+            result=evidence.results[evidence.outcome.selected, evidence.subset],
+            answers=[answer for answer in answers if answer],
+            pictures=pictures,
+            every_system=systems.every_system(evidence),
+            settings=yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None),
+        )

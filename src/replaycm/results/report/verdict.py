@@ -1,0 +1,127 @@
+"""The answers at the top of the page, in words."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from replaycm.fusion.systems import SINGLE_KINDS, split_name
+from replaycm.results.report.audit import TRIMMABLE, Audit, shared_speakers
+from replaycm.results.report.conditions import Conditions
+from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.names import displayed
+from replaycm.results.report.table import Row, Table
+
+BLUNT_AUDIT = 25  # an audit that needs an EER below this, in percent, overlooks strong cues
+
+
+class Answer(NamedTuple):
+    question: str
+    sentences: list[str]
+    warning: bool = False
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def in_use(evidence: Evidence, detector: Table) -> Answer:
+    row, outcome = detector.rows[-1], evidence.outcome
+    sentences = [
+        f"At the threshold set on dev, it rejects {row['miss_rate']:.1f}% of {evidence.subset}'s genuine "
+        f"trials and accepts {row['false_alarm_rate']:.1f}% of its spoofs."
+    ]
+    definitions = (evidence.settings["features"][name] for name in outcome.systems[outcome.selected].streams)
+    if any(definition["type"] == "scores" for definition in definitions):
+        sentences.append("It uses another tool's scores, so there is no detector file for new audio.")
+    return Answer("How does it do in use?", sentences)
+
+
+def about_dlfs(evidence: Evidence, comparisons: Table) -> Answer | None:
+    best = evidence.best(["dlfs"])
+    relations = {"better": "better than", "worse": "worse than", "not clear": "not clearly different from"}
+    rivals: dict[str, list[str]] = {}
+    for row in comparisons.rows:
+        if row["system"] == best:
+            kind = split_name(row["against"])[0]
+            rival = "the best single stream" if kind in SINGLE_KINDS else f"the best {kind} fusion"
+            if row["against"] == evidence.outcome.selected:
+                rival = "the selected system"
+            rivals.setdefault(relations[row["finding"]], []).append(f"{rival} ({row['eer_difference']:+.1f})")
+    if not rivals:
+        return None
+    findings = "; ".join(f"{relation} {_listed(names)}" for relation, names in rivals.items())
+    sentence = f"On {evidence.subset}, in points of EER, the DLFS system that dev ranks first is {findings}."
+    return Answer("Does DLFS help?", [sentence])
+
+
+def about_failures(conditions: Conditions) -> Answer | None:
+    def figures(row: Row) -> str:
+        return f"{row['eer']:.1f}% ({row['genuine'] + row['spoof']:,} trials)"
+
+    def described(condition: str, row: Row) -> str:
+        return f"{displayed(condition)} {displayed(row['value'])}, at {figures(row)}"
+
+    finest = conditions.finest()
+    if finest is None:
+        return None
+    worst: dict[tuple[float, int], str] = {}  # a device and its only configuration are the same trials
+    for condition, table, _ in (finest, *conditions.breakdowns):
+        sound = [row for row in table.rows if "caution" not in row]
+        if len(sound) > 1 and sound[0]["eer"] > sound[-1]["eer"]:
+            worst.setdefault((sound[0]["eer"], sound[0]["spoof"]), described(condition, sound[0]))
+    hardest = [worst[key] for key in sorted(worst, reverse=True)[:3]]
+    sentences = [
+        f"Its EER is highest for {'; '.join(hardest)}."
+        if hardest
+        else "No condition with enough trials is harder than another."
+    ]
+    novelty = [row for row in conditions.novelty_table().rows if row["condition"] == finest.condition]
+    if len(novelty) == 2:
+        seen, unseen = map(figures, novelty)
+        sentences.append(
+            f"It is {seen} where the {displayed(finest.condition)} was seen in training, and {unseen} "
+            "where it was not."
+        )
+    return Answer("Where does it fail?", sentences)
+
+
+def shortcut_warning(evidence: Evidence, audit: Audit | None) -> str:
+    """Empty if the audit found nothing."""
+    if not audit or not audit.shortcuts:
+        return ""
+    cues = _listed(f"{row['cue']} ({row['eer']:.1f}%)" for row in audit.shortcuts)
+    weight = (
+        "could explain much of this result"
+        if audit.explains_much
+        else "is too weak to explain most of this result"
+    )
+    return f"The corpus has a shortcut that {weight}. EER on {evidence.subset} from one cue alone: {cues}."
+
+
+def about_trust(evidence: Evidence, audit: Audit | None) -> Answer:
+    warning = shortcut_warning(evidence, audit)
+    if audit is None:
+        sentences = ["The streams are score files, so the audio was not checked for shortcuts."]
+    elif warning:
+        sentences = [warning]
+        if not evidence.settings["trim"] and any(row["cue"] in TRIMMABLE for row in audit.shortcuts):
+            sentences.append(
+                "To see how much silence matters, run again with trim: true and use replaycm compare."
+            )
+    elif audit.limit < BLUNT_AUDIT:
+        sentences = [
+            f"The audit found no shortcut, but {evidence.subset} has too few trials to rule one out."
+        ]
+    else:
+        sentences = ["The audit found no shortcut in duration, silence, zeros, level or clipping."]
+    if suspects := [row["cue"] for row in (audit.table.rows if audit else []) if row["finding"] == "suspect"]:
+        sentences.append(f"Suspect, but not confirmed on {evidence.subset}: {_listed(suspects)}.")
+    shared = shared_speakers(evidence)
+    overlaps = [f"{count:,} between {one} and {other}" for (one, other), count in shared.items() if count]
+    if overlaps:
+        sentences.append(f"Speakers are shared, which can flatter the result: {', '.join(overlaps)}.")
+    elif any(evidence.subset in pair for pair in shared):
+        sentences.append("No named speaker is in two subsets.")
+    else:
+        sentences.append("The corpus does not name its speakers throughout, so subsets may share them.")
+    return Answer("Can I believe it?", sentences, warning=bool(warning or overlaps))

@@ -1,0 +1,1 @@
+"""Errors, validation, atomic files, HDF5 records, threads and compiled kernels."""

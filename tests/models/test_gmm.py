@@ -1,0 +1,125 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.mixture import GaussianMixture
+from sklearn.utils.estimator_checks import check_estimator
+
+from replaycm import GMM
+from replaycm.models import linear
+
+
+def blobs(frames=6000, dimensions=7, seed=0):
+    rng = np.random.default_rng(seed)
+    centres = 2 * np.random.default_rng(9).standard_normal((12, dimensions))
+    return (centres[rng.integers(12, size=frames)] + rng.standard_normal((frames, dimensions))).astype(
+        np.float32
+    )
+
+
+def reference(gmm, **options):
+    start = {"weights_init": gmm.weights_, "means_init": gmm.means_, "precisions_init": 1 / gmm.covariances_}
+    model = GaussianMixture(gmm.n_components, covariance_type="diag", reg_covar=0, **start, **options)
+    model.weights_, model.means_, model.precisions_cholesky_ = (
+        gmm.weights_,
+        gmm.means_,
+        gmm.covariances_**-0.5,
+    )
+    return model
+
+
+@pytest.mark.parametrize("components", [1, 5, 64])
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (np.logspace(-3, 3, 7), 100)])
+def test_scores_agree_with_scikit_learn_for_the_same_parameters(components, scale, shift):
+    gmm = GMM(components, max_iter=3, random_state=0).fit(blobs().astype(float) * scale + shift)
+    frames = 1.5 * blobs(2500, seed=1).astype(float) * scale + shift
+    np.testing.assert_allclose(gmm.score_samples(frames), reference(gmm).score_samples(frames), atol=1e-3)
+    np.testing.assert_allclose(gmm.predict_proba(frames), reference(gmm).predict_proba(frames), atol=1e-3)
+    assert np.mean(gmm.predict(frames) == reference(gmm).predict(frames)) > 0.999
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_an_em_step_is_scikit_learns():
+    before, after = (GMM(13, max_iter=steps, tol=0, random_state=0).fit(blobs(20000)) for steps in (2, 3))
+    stepped = reference(before, max_iter=1, init_params="random").fit(blobs(20000).astype(float))
+    for name in ("weights_", "means_", "covariances_", "lower_bound_"):
+        np.testing.assert_allclose(getattr(after, name), getattr(stepped, name), rtol=3e-3, atol=1e-3)
+
+
+def test_likelihood_rises_and_held_out_likelihood_is_near_scikit_learns():
+    gmm = GMM(24, max_iter=15, tol=0, random_state=0).fit(blobs())
+    assert gmm.n_iter_ == 15 and np.all(np.diff(gmm.lower_bounds_) > 0)
+    peer = GaussianMixture(24, covariance_type="diag", random_state=0).fit(blobs())
+    assert gmm.score(blobs(seed=1)) > peer.score(blobs(seed=1)) - 0.05
+
+
+def test_tol_stops_early():
+    gmm = GMM(4, max_iter=200, tol=1e-2, random_state=0).fit(blobs())
+    assert gmm.converged_ and gmm.n_iter_ < 200
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        np.zeros((500, 6)),
+        np.full((500, 6), -23.025851, np.float32),
+        np.column_stack([blobs(), np.full(6000, 1e6)]),
+        np.repeat(blobs(5), 200, axis=0),
+        np.vstack([blobs(300), np.zeros((5000, 7))]),
+        np.vstack([blobs(), np.full((1, 7), 1e5)]),
+        blobs(16),
+    ],
+    ids=["silence", "floor", "constant column", "repeated", "mostly silence", "outlier", "a frame each"],
+)
+def test_degenerate_frames_stay_finite(frames):
+    gmm = GMM(16, max_iter=8, tol=0, random_state=0).fit(frames)
+    assert np.isfinite(gmm.score_samples(frames)).all() and np.isfinite(gmm.score_samples(frames + 50)).all()
+    assert gmm.weights_.sum() == pytest.approx(1) and (gmm.covariances_ > 0).all()
+
+
+def test_the_seed_alone_decides_the_result():
+    frames, gmm = blobs(30000), GMM(32, max_iter=3, random_state=1)
+    means = clone(gmm).fit(frames).means_
+    assert np.array_equal(means, clone(gmm).set_params(n_jobs=3).fit(frames).means_)
+    assert not np.array_equal(means, clone(gmm).set_params(random_state=2).fit(frames).means_)
+
+
+def test_edited_parameters_are_used():
+    gmm = GMM(3, random_state=0).fit(blobs())
+    scores = gmm.score_samples(blobs(10))
+    gmm.means_ += 1
+    np.testing.assert_allclose(gmm.score_samples(blobs(10) + 1), scores, atol=1e-4)
+
+
+def test_no_frames_by_components_array_is_held():
+    frames = blobs(60000)
+    GMM(2).fit(frames[:9]).score(frames[:9])  # compiling allocates too
+    tracemalloc.start()
+    GMM(512, max_iter=1, random_state=0).fit(frames).score_samples(frames)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 60000 * 512 * 4 / 10
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_it_is_a_scikit_learn_estimator():
+    check_estimator(GMM(2, max_iter=3))
+
+
+def test_the_linear_model_is_scikit_learns_discriminant_whatever_the_blocks():
+    rng = np.random.default_rng(0)
+    genuine, spoof = rng.standard_normal((2, 300, 5)) @ rng.standard_normal((5, 5)) + 1e3
+    genuine += 0.5
+    model = linear.Model(linear.fit(np.array_split(genuine, 7), [spoof], shrinkage=1e-12))
+    peer = LinearDiscriminantAnalysis(solver="lsqr").fit(np.vstack([genuine, spoof]), np.arange(600) < 300)
+    np.testing.assert_allclose(
+        [model.score(row[None]) for row in spoof], peer.decision_function(spoof), atol=1e-4
+    )
+
+
+def test_the_linear_model_takes_more_dimensions_than_utterances_and_constant_columns():
+    genuine, spoof = np.random.default_rng(0).standard_normal((2, 3, 40)) * (np.arange(40) > 0)
+    model = linear.Model(linear.fit([genuine], [spoof], shrinkage=0.05))
+    assert model.score(genuine[:1]) > 0 > model.score(spoof[:1])

@@ -1,0 +1,27 @@
+import sys
+
+from harness import CHECKOUT, run
+
+KERNEL = "from replaycm.support.compiled import kernel\n\n@kernel\ndef scaled(x):\n    return {} * x\n"
+CALL = "from own import scaled; print(scaled(1.0), len(scaled.stats.cache_hits))"
+
+
+def call(folder, **environment):
+    return run(
+        [sys.executable, "-B", "-c", CALL], cwd=folder, PYTHONPATH=str(CHECKOUT / "src"), **environment
+    ).stdout
+
+
+def test_machine_code_is_kept_and_an_edit_never_reuses_its_files(tmp_path):
+    (tmp_path / "own.py").write_text(KERNEL.format(2.5))
+    assert (call(tmp_path), call(tmp_path)) == ("2.5 0\n", "2.5 1\n")
+    (tmp_path / "own.py").write_text(KERNEL.format(3.5))
+    assert call(tmp_path) == "3.5 0\n"
+    assert len(list(tmp_path.glob("__pycache__/*.nbc"))) == 2
+
+
+def test_kernels_work_where_nothing_is_writable(tmp_path):
+    (tmp_path / "own.py").write_text(KERNEL.format(2.5))
+    (blocked := tmp_path / "__pycache__").touch()  # a file in the folder's place stops root too
+    assert call(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "2.5 0\n"
+    assert not list(tmp_path.rglob("*.nbc"))
