@@ -6,33 +6,44 @@ from snakemake.utils import min_version
 min_version("9.14")
 
 # A checkout runs its own code, whichever copy of the package is installed.
-SOURCE = os.path.join(workflow.basedir, "src")
-if os.path.isdir(os.path.join(SOURCE, "replaycm")):
-    sys.path.insert(0, SOURCE)
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [SOURCE, os.environ.get("PYTHONPATH")]))
+HERE = workflow.current_basedir.get_path_or_uri(secret_free=True)
+if os.path.isdir(os.path.join(HERE, "src", "replaycm")):
+    sys.path.insert(0, os.path.abspath(os.path.join(HERE, "src")))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 
-from replaycm.pipeline.driver import Driver
-
-
-configfile: os.path.join(workflow.basedir, "config.yaml")
+from replaycm.pipeline.run import Run
 
 
-driver = Driver(config, workflow)
+configfile: os.path.join(HERE, "config.yaml")
+
+
+RUN = Run(
+    config,
+    config_files=workflow.configfiles,
+    command_line=workflow.config_settings.config,
+    is_dry=workflow.output_settings.dryrun,
+    is_worker=not workflow.is_main_process,
+)
 
 
 rule all:
     default_target: True
     input:
-        f"{driver.folder}/report.html",
+        expand("results/{name}/report.html", name=RUN.experiments),
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/corpus.smk"
+include: "workflow/rules/audio.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/fusion.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/publishing.smk"
+
+
+onstart:
+    RUN.lock()
 
 
 onsuccess:
-    print(driver.summary())
+    logger.info(RUN.summary(), extra={"is_result": True})

@@ -1,5 +1,6 @@
 """Running the real workflow and command, as a user would."""
 
+import json
 import os
 import re
 import subprocess
@@ -26,7 +27,7 @@ def run(command, *, cwd, ok=True, **environment):
     done.output = done.stdout + done.stderr
     assert (done.returncode == 0) == ok, done.output
     assert "Traceback" not in done.output, done.output
-    return done
+    return listing(done, cwd)
 
 
 def snakemake_command(folder, config, *arguments, checkout=CHECKOUT):
@@ -57,10 +58,20 @@ def replaycm(*arguments, cwd, ok=True):
 
 
 def jobs(done):
-    """How many jobs of each (rule, stream) a run or a dry run lists."""
-    return Counter(
-        re.findall(r"^\s+log: results/cache/(\w+)/(?:([^/\n]+)/)?\w+\.log$", done.output, re.MULTILINE)
-    )
+    """How many jobs of each (rule, stream) a run or a dry run lists. Publishing is left out."""
+    found = Counter()
+    for stage, key in re.findall(r"^\s+log: results/cache/(\w+)/(\w+)\.log$", done.listing, re.MULTILINE):
+        recipe = json.loads((done.folder / f".snakemake/replaycm/recipes/{key}.json").read_text())
+        found[stage, recipe["stream"]] += 1
+    return found
+
+
+def listing(done, folder):
+    """Adds Snakemake's own account of the jobs: a dry run prints it, and a real run keeps it in its log."""
+    logs = sorted(Path(folder).glob(".snakemake/log/*.log"))
+    is_dry = "--dry-run" in done.args
+    done.folder, done.listing = Path(folder), done.output if is_dry or not logs else logs[-1].read_text()
+    return done
 
 
 def eer_table(folder, experiment="demo"):

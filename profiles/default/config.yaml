@@ -1,9 +1,9 @@
-# Snakemake applies this to every run, and it wins over --profile key by key.
+# Snakemake applies this to every run, your own rules included, and it wins over --profile key by key.
 scheduler: greedy
-# Keys in the cached paths decide what is up to date, so Snakemake's own records must not.
-rerun-triggers: [mtime]
-# A file gets its name only when it is whole, so one that a killed run's job went on to finish is kept.
-ignore-incomplete: true
+# A line a stage, and a failed job's cause at the end. With -n, -p or --verbose, Snakemake prints as usual.
+logger: replaycm
+show-failed-logs: true
+# What a killed job left half written is made again.
+rerun-incomplete: true
 # Snakemake's lock outlives a kill. The workflow takes one that ends with its process.
 nolock: true
-show-failed-logs: true

@@ -22,7 +22,7 @@ def finished(tmp_path_factory):
         )
         config |= {"experiment": name, "trim": bool(gap)}
         with chdir(folder):
-            run_jobs(config, skipped={"report", "detector"})  # leaves Snakemake only the publishing
+            run_jobs(config, "tables")  # leaves Snakemake only the publishing
         snakemake(folder, config, f"results/{name}/eer.csv")
     return folder
 

@@ -15,7 +15,7 @@ from reruns.study import files_in
 
 pytestmark = pytest.mark.slow
 
-LOCAL_RULES = {"corpus", "choose_size", "cohorts", "detector"}
+LOCAL_RULES = {"screen", "choose_model", "cohorts", "detector"}
 THEN_LIST_JOBS = (
     '"$@"; status=$?; squeue --states=all --noheader --format="%k %T %m %l" > queue; exit $status'
 )
@@ -72,7 +72,7 @@ def test_a_failed_job_is_retried_with_more_memory_and_shows_its_cause(folder, tm
         "streams": ["own"],
         "features": {"own": {"type": "python", "file": str(tmp_path / "own.py")}},
     }
-    snakemake(folder, config, "--until", "corpus")
+    snakemake(folder, config, "--until", "audio_passed")
     done, submitted = on_slurm(folder, config, "results/demo/eer.csv", ok=False)
 
     assert "own.py, line 2: ValueError: no good" in done.output

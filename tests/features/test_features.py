@@ -12,7 +12,7 @@ from replaycm.audio.trimming import trim
 from replaycm.features.definitions import BUILT_IN
 from replaycm.features.signal import constant_q
 from replaycm.features.signal.spectrum import whole_spectrum
-from replaycm.models.gmm.pair import Model
+from replaycm.models.gmm import Model
 
 DIMENSIONS = {"mfs": 99, "lfs": 69, "cqcc": 90, "ripple": 85, "ripple_short": 85, "echo": 32}
 # Of `voice()`: the frames, then the first, the second and the last value of the middle frame.

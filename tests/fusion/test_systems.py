@@ -120,7 +120,7 @@ def test_speakers_of_one_class_each_fall_back_to_stratified_folds():
 
 @pytest.mark.parametrize(("streams", "combined", "logistic"), [(1, 0, 0), (4, 11, 11), (7, 120, 6)])
 def test_every_subset_is_a_system(streams, combined, logistic):
-    systems, _ = fit_all(dev_set([1] * streams, trials=60))
+    systems = list(fit_all(dev_set([1] * streams, trials=60)).systems.values())
     kinds = [system.kind for system in systems]
     expected = {"raw": streams, "cohort": streams, "dlfs": combined, "mean": combined, "logistic": logistic}
     assert {kind: kinds.count(kind) for kind in expected} == expected
@@ -153,3 +153,25 @@ def test_calibration_recovers_known_log_likelihood_ratios():
 def test_calibration_is_finite_and_increasing(scores):
     slope, offset = calibrate(np.array(scores, float), np.arange(4) < 2)
     assert slope > 0 and np.abs(slope * np.array(scores) + offset).max() < 10
+
+
+@pytest.mark.parametrize("wild", [-1e6, -300, 300, 1e6])
+@pytest.mark.parametrize("trial", [0, 1], ids=["genuine", "spoof"])
+def test_fusion_and_calibration_withstand_one_wild_score(wild, trial):
+    clean, spoilt, fresh = dev_set([2, 2]), dev_set([2, 2]), dev_set([2, 2], seed=1)
+    spoilt.streams["s0"].raw[trial] = wild
+    expected, fitted = fit_all(clean), fit_all(spoilt)
+    assert fitted.selected == "logistic-s0+s1"
+    for name in ("logistic-s0+s1", "mean-s0+s1"):
+        scores = (one.systems[name].apply(fresh.streams).scores for one in (fitted, expected))
+        np.testing.assert_allclose(*scores, atol=0.15)
+    assert fitted.calibration == pytest.approx(expected.calibration, abs=0.1)
+
+
+def test_a_copy_is_held_out_with_its_source():
+    dev = dev_set([1], trials=60)
+    copied = Dev({}, np.tile(dev.genuine, 3), [""] * 60)
+    assert len(copied.folds) == 5
+    for held_out in copied.folds:
+        rounds = held_out.reshape(3, 60)
+        assert rounds.any() and (rounds == rounds[0]).all()

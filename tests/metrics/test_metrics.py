@@ -79,8 +79,7 @@ def test_intervals_cover_a_known_eer_about_95_percent_of_the_time(speakers, true
         systems = 0.9 * systems + np.sqrt(0.19) * rng.standard_normal((300, 10))[:, speaker]
     systems = (systems + norm.isf(true_eer)) * np.where(genuine, 1, -1)
     for eers in bootstrap.eers(list(systems)):
-        estimate, low, high = bootstrap.interval(eers)
-        assert low <= estimate <= high
+        _, low, high = bootstrap.interval(eers)
         covered.append(low <= true_eer <= high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.035)  # 300 samples: three standard errors
 

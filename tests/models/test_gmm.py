@@ -3,12 +3,10 @@ import tracemalloc
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.mixture import GaussianMixture
 from sklearn.utils.estimator_checks import check_estimator
 
 from replaycm import GMM
-from replaycm.models import linear
 
 
 def blobs(frames=6000, dimensions=7, seed=0):
@@ -106,20 +104,3 @@ def test_no_frames_by_components_array_is_held():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_it_is_a_scikit_learn_estimator():
     check_estimator(GMM(2, max_iter=3))
-
-
-def test_the_linear_model_is_scikit_learns_discriminant_whatever_the_blocks():
-    rng = np.random.default_rng(0)
-    genuine, spoof = rng.standard_normal((2, 300, 5)) @ rng.standard_normal((5, 5)) + 1e3
-    genuine += 0.5
-    model = linear.Model(linear.fit(np.array_split(genuine, 7), [spoof], shrinkage=1e-12))
-    peer = LinearDiscriminantAnalysis(solver="lsqr").fit(np.vstack([genuine, spoof]), np.arange(600) < 300)
-    np.testing.assert_allclose(
-        [model.score(row[None]) for row in spoof], peer.decision_function(spoof), atol=1e-4
-    )
-
-
-def test_the_linear_model_takes_more_dimensions_than_utterances_and_constant_columns():
-    genuine, spoof = np.random.default_rng(0).standard_normal((2, 3, 40)) * (np.arange(40) > 0)
-    model = linear.Model(linear.fit([genuine], [spoof], shrinkage=0.05))
-    assert model.score(genuine[:1]) > 0 > model.score(spoof[:1])

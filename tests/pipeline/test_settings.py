@@ -8,52 +8,57 @@ from harness import CHECKOUT, snakemake
 from replaycm import InputError
 from replaycm.features.base import feature_type
 from replaycm.features.definitions import BUILT_IN, type_names
+from replaycm.models.base import model_kinds, model_module
 from replaycm.pipeline import settings
-from replaycm.pipeline.inventory import experiment_name
-from replaycm.pipeline.settings import load_experiment
-from replaycm.pipeline.user_code import GATHERED
+from replaycm.pipeline.experiment import Experiment
+from replaycm.pipeline.streams import ImportedStream
+from replaycm.pipeline.user_sources import GATHERED
+
+
+def resolved(config):
+    return Experiment(config).resolved()
 
 
 @pytest.mark.slow  # not slow, but `make test` must pass for a user who has edited the file
 def test_the_commented_config_holds_the_defaults():
-    assert load_experiment(yaml.safe_load((CHECKOUT / "config.yaml").read_text())) == load_experiment({})
+    assert resolved(yaml.safe_load((CHECKOUT / "config.yaml").read_text())) == resolved({})
 
 
 @pytest.mark.parametrize(
     "preset", sorted(CHECKOUT.glob("workflow/presets/*.yaml")), ids=lambda path: path.stem
 )
 def test_presets_are_valid_and_resolved_settings_load_again(preset):
-    experiment = load_experiment(yaml.safe_load(preset.read_text()))
-    again = load_experiment(yaml.safe_load(yaml.safe_dump(experiment.resolved())))
-    assert again.streams == experiment.streams
+    spelt_out = resolved(yaml.safe_load(preset.read_text()))
+    again = resolved(yaml.safe_load(yaml.safe_dump(spelt_out)))
+    assert yaml.safe_dump(again) == yaml.safe_dump(spelt_out)
 
 
 def test_resolved_settings_can_be_edited_at_the_top_level():
-    resolved = load_experiment({"features": {"mfs": {"gmm": {"seed": 7}}, "lfs": None}}).resolved()
-    resolved["gmm"]["components"] = 8
-    model = load_experiment(resolved).streams["mfs"].model
+    edited = resolved({"features": {"mfs": {"gmm": {"seed": 7}}, "lfs": None}})
+    edited["gmm"]["components"] = 8
+    model = Experiment(edited).streams["mfs"].model_settings
     assert (model.components, model.seed) == ([8], 7)
 
 
 def test_text_from_the_command_line_means_the_same():
-    text = {"streams": "mfs,lfs", "gmm": {"components": ["8", "4"]}, "trim": "true", "experiment": 2019}
+    text = {"streams": "mfs,lfs", "gmm": {"components": ["4", "8"]}, "trim": "true", "experiment": 2019}
     text["features"] = {"mfs": {"width": "5", "fft": "null", "normalize": "none", "gmm": {"components": "2"}}}
     typed = {"streams": ["lfs", "mfs"], "gmm": {"components": [4, 8]}, "trim": True, "experiment": "2019"}
     typed["features"] = {"mfs": {"width": 5, "fft": None, "normalize": "none", "gmm": {"components": 2}}}
-    assert load_experiment(text).resolved() == load_experiment(typed).resolved()
-    assert [stream.model.components for stream in load_experiment(text).streams.values()] == [[4, 8], [2]]
+    assert resolved(text) == resolved(typed)
+    assert [stream.model_settings.components for stream in Experiment(text).streams.values()] == [[4, 8], [2]]
 
 
 def test_built_in_names_and_keywords_may_be_in_capitals():
     config = "{corpus: Demo, streams: [MFS, Lfs], features: {MFS: {normalize: CMVN, scale: Linear}}}"
-    assert load_experiment(yaml.safe_load(config)) == load_experiment(yaml.safe_load(config.lower()))
+    assert resolved(yaml.safe_load(config)) == resolved(yaml.safe_load(config.lower()))
 
 
 def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
     spelt_out = {"type": "slope", "scale": "mel", "filters": 100, "width": 5, "fft": 1024}
     config = {"streams": ["mfs", "own"], "features": {"mfs": {"width": 5}, "own": spelt_out}}
-    streams = load_experiment(config).streams
-    assert streams["mfs"] == streams["own"]
+    streams = Experiment(config).streams
+    assert streams["mfs"].feature == streams["own"].feature
 
 
 @pytest.mark.parametrize(
@@ -89,6 +94,10 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
         ("{features: {mfs: {gmm: {sead: 1}}}}", "features.mfs.gmm.sead: .* Did you mean seed"),
         ("{features: {x: {type: slop}}}", "features.x.type: .* Did you mean slope"),
         ("{features: {x: {type: scores}}}", "features.x.dev: this setting is required"),
+        ("{features: {mfs: {model: gmn}}}", "features.mfs.model: .* Did you mean gmm"),
+        ("{tests: {eval: other.csv}}", "tests: 'eval' cannot name a test set"),
+        ("{tests: {a+b: other.csv}}", "tests: 'a.b' cannot name a test set"),
+        ("{tests: {a: {corpos: other.csv}}}", "tests.a.corpos: .* Did you mean corpus"),
         (
             "{streams: [x], features: {x: {type: python, file: no.py}}}",
             "features.x.file: no.py does not exist",
@@ -97,13 +106,13 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
 )
 def test_bad_settings_are_refused_by_name(config, message):
     with pytest.raises(InputError, match=message):
-        load_experiment(yaml.safe_load(config))
+        Experiment(yaml.safe_load(config))
 
 
 @pytest.mark.parametrize("name", ["cache", "Cache", "a/b", "..", ""])
 def test_an_experiment_is_one_folder_name(name):
     with pytest.raises(InputError, match="experiment"):
-        experiment_name(load_experiment({"experiment": name}).settings)
+        Experiment({"experiment": name})
 
 
 def test_a_bad_setting_stops_the_workflow_before_any_job(tmp_path):
@@ -114,12 +123,9 @@ def test_a_bad_setting_stops_the_workflow_before_any_job(tmp_path):
 
 def test_every_setting_is_documented():
     page = (CHECKOUT / "docs/settings.md").read_text()
-    sections = [settings.Settings, settings.GmmSettings, settings.LinearSettings, settings.CohortSettings]
-    sections += [
-        settings.DemoSettings,
-        settings.ScoreStream,
-        *(feature_type(name).Settings for name in type_names()),
-    ]
+    sections = [settings.Settings, settings.CohortSettings, settings.DemoSettings, ImportedStream]
+    sections += [model_module(kind).Settings for kind in model_kinds()]
+    sections += [feature_type(name).Settings for name in type_names()]
     names = {field.name for section in sections for field in fields(section)} - set(GATHERED)
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
     assert {*names, *BUILT_IN} - documented == set()

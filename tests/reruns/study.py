@@ -23,13 +23,19 @@ SETTINGS = {
     "cohort": {"size": 4},
     "shard_size": 14,  # one shard of train, one of dev and two of eval
 }
-FUSION_AND_TABLES = Counter({("fusion", ""): 1, ("tables", ""): 1})
-CORPUS = Counter({("corpus", ""): 1})
+FUSION_AND_TABLES = Counter({("fusion", ""): 1, ("measure", ""): 2, ("tables", ""): 1})
+SCREEN = Counter({("screen", ""): 1})
 
 
-def stream_jobs(*streams, features=4, gmms=1, scores=3):
+def stream_jobs(*streams, features=4, train=1, scores=3, choose_model=1):
     """The jobs of these streams; by default all of them."""
-    counts = {"features": features, "gmms": gmms, "scores": scores, "cohorts": 1}
+    counts = {
+        "features": features,
+        "train": train,
+        "scores": scores,
+        "choose_model": choose_model,
+        "cohorts": 1,
+    }
     return +Counter({(rule, stream): count for rule, count in counts.items() for stream in streams})
 
 
@@ -62,7 +68,7 @@ def files_in(folder):
 
 
 def outputs(done):
-    return sorted(re.findall(r"^\s+output: (.+)$", done.output, re.MULTILINE))
+    return sorted(re.findall(r"^\s+output: (.+)$", done.listing, re.MULTILINE))
 
 
 @dataclass

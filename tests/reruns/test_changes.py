@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import jobs
-from reruns.study import CORPUS, FUSION_AND_TABLES, SIZES, recorded_row, stream_jobs
+from reruns.study import FUSION_AND_TABLES, SCREEN, SIZES, recorded_row, stream_jobs
 
 BOTH = ("lfs", "mfcc")
 HALVE_THE_FEATURE = """
@@ -15,19 +15,22 @@ _whole = extract
 def extract(*arguments):
     return _whole(*arguments)[:, ::2]
 """
-ONE_EVAL_SHARD = stream_jobs("lfs", features=1, gmms=0, scores=1) + CORPUS + Counter({("check", ""): 1})
+EVAL_TABLES = Counter({("measure", ""): 1, ("tables", ""): 1})
+ONE_EVAL_SHARD = SCREEN + Counter({("decode", ""): 1, ("features", "lfs"): 1, ("scores", "lfs"): 1})
+COHORTS_ALONE = {"features": 0, "train": 0, "scores": 0, "choose_model": 0}
 
 
 @pytest.fixture
 def lfs_study(study):
     """For changes that treat all streams alike. It halves the cost of the cold run."""
     study.config["streams"] = ["lfs"]
+    study.run()
     return study
 
 
-def assert_recomputes(study, expected):
+def assert_recomputes(study, expected, then=FUSION_AND_TABLES):
     before = study.scores()
-    assert study.rerun() == expected + FUSION_AND_TABLES
+    assert study.rerun() == expected + then
     assert any(before.get(name) != new for name, new in study.scores().items() if name.endswith(".txt"))
     assert study.published() == study.cold()
 
@@ -38,10 +41,12 @@ def correct_a_label(study, subset):
     study.use_rows(rows)
 
 
-def test_comments_docstrings_and_layout_recompute_nothing(study, base):
+def test_comments_docstrings_error_messages_and_layout_recompute_nothing(study, base):
     study.edit("features/slope.py", r'\A"""', '"""Reworded. ')
     study.append("models/gmm/training.py", "\n\n# A remark.\n")
-    study.edit("pipeline/jobs/tables.py", r"^(def run\(.*:)$", r'\1\n    """Documented."""\n')
+    study.edit("pipeline/stages/tables.py", r"^(\) -> Bundle:)$", r"\1\n    # Remarked on.\n")
+    study.edit("features/slope.py", "Lower it", "Make it smaller")
+    study.edit("pipeline/stages/features.py", "The utterance was", "That was")
     for name in ("Snakefile", "workflow/rules/features.smk", "config.yaml"):
         study.source(name).write_text("# A remark.\n" + study.source(name).read_text())
     study.config["streams"].reverse()
@@ -106,56 +111,81 @@ def test_gmm_settings_recompute_no_features(lfs_study):
 
 
 @pytest.mark.slow
-def test_another_gmm_size_trains_that_size_alone_even_if_the_features_were_deleted(lfs_study):
-    shutil.rmtree(lfs_study.cache / "features")
+def test_another_gmm_size_trains_that_size_alone(lfs_study):
     lfs_study.config["gmm"]["components"] = [2, 4]
-    assert lfs_study.rerun() == stream_jobs("lfs") + Counter({("choose_size", "lfs"): 1}) + FUSION_AND_TABLES
+    assert lfs_study.rerun() == stream_jobs("lfs", features=0) + FUSION_AND_TABLES
     assert lfs_study.published() == lfs_study.cold()
+
+
+@pytest.mark.slow
+def test_deleted_features_come_back_only_when_a_job_needs_them(study):
+    shutil.rmtree(study.cache / "features")
+    study.config["cohort"]["size"] = 3
+    assert study.rerun() == stream_jobs(*BOTH, **COHORTS_ALONE) + FUSION_AND_TABLES
+
+    study.config["features"] = {"lfs": {"gmm": {"seed": 1}}}
+    assert_recomputes(study, stream_jobs("lfs"))
+
+
+def test_a_renamed_stream_keeps_its_features_and_models(study, base):
+    study.config["streams"] = ["slopes", "mfcc"]
+    study.config["features"] = {"slopes": {"type": "slope", "scale": "linear", "filters": 70}}
+    assert study.rerun() == FUSION_AND_TABLES
+    assert study.scores()["scores/raw-slopes/eval.txt"] == base.scores()["scores/raw-lfs/eval.txt"]
+
+
+def test_another_model_on_the_same_feature_extracts_nothing(study):
+    study.config["streams"].append("pooled")
+    study.config["features"] = {
+        "pooled": {"type": "slope", "scale": "linear", "filters": 70, "model": "linear"}
+    }
+    assert {rule for rule, _ in jobs(study.run())} & {"decode", "features", "train"} == {"train"}
+    assert study.scores()["scores/raw-pooled/eval.txt"] != study.scores()["scores/raw-lfs/eval.txt"]
 
 
 @pytest.mark.slow
 def test_the_cohort_size_recomputes_no_raw_scores(lfs_study):
     lfs_study.config["cohort"]["size"] = 3
-    assert_recomputes(lfs_study, stream_jobs("lfs", features=0, gmms=0, scores=0))
+    assert_recomputes(lfs_study, stream_jobs("lfs", **COHORTS_ALONE))
 
 
 @pytest.mark.slow
 def test_a_removed_eval_recording_recomputes_one_shard(lfs_study):
     lfs_study.use_rows(lfs_study.rows()[:-1])
-    assert_recomputes(lfs_study, ONE_EVAL_SHARD)
+    assert_recomputes(lfs_study, ONE_EVAL_SHARD, then=EVAL_TABLES)
 
 
 @pytest.mark.slow
 def test_an_eval_recording_added_then_replaced_by_an_older_file_recomputes_one_shard(lfs_study, tmp_path):
     added = recorded_row(tmp_path, "eval", SIZES["eval"])
     lfs_study.use_rows([*lfs_study.rows(), added])
-    assert_recomputes(lfs_study, ONE_EVAL_SHARD)
+    assert_recomputes(lfs_study, ONE_EVAL_SHARD, then=EVAL_TABLES)
 
     path = Path(added["path"])
     content = path.read_bytes()
     path.write_bytes(content[:-4000] + content[1000:5000])  # the same size
     os.utime(path, (1e9, 1e9))
-    assert_recomputes(lfs_study, ONE_EVAL_SHARD)
+    assert_recomputes(lfs_study, ONE_EVAL_SHARD, then=EVAL_TABLES)
 
     path.touch()
-    assert jobs(lfs_study.run("--dry-run")) == ONE_EVAL_SHARD + FUSION_AND_TABLES
+    assert jobs(lfs_study.run("--dry-run")) == ONE_EVAL_SHARD + EVAL_TABLES
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("subset", "expected"),
-    [("train", stream_jobs("lfs", features=0)), ("dev", stream_jobs("lfs", features=0, gmms=0, scores=0))],
+    [("train", stream_jobs("lfs", features=0)), ("dev", stream_jobs("lfs", features=0, train=0, scores=0))],
     ids=["train", "dev"],
 )
 def test_a_corrected_label_recomputes_no_features(lfs_study, subset, expected):
     correct_a_label(lfs_study, subset)
-    assert_recomputes(lfs_study, expected + CORPUS)
+    assert_recomputes(lfs_study, expected + SCREEN)
 
 
 @pytest.mark.slow
 def test_a_corrected_eval_label_recomputes_only_the_tables(study, base):
     correct_a_label(study, "eval")
-    assert study.rerun() == CORPUS + Counter({("tables", ""): 1})
+    assert study.rerun() == SCREEN + EVAL_TABLES
     assert study.scores() != base.scores()
     assert study.published() == study.cold()
 
@@ -169,11 +199,11 @@ def test_a_new_version_of_a_library_recomputes_the_stages_that_use_it(study, bas
 
     study.environment["PYTHONPATH"] = str(tmp_path / "site")
     install("scikit-learn")
-    assert study.rerun() == stream_jobs(*BOTH, features=0, gmms=0, scores=0) + FUSION_AND_TABLES
+    assert study.rerun() == stream_jobs(*BOTH, **COHORTS_ALONE) + FUSION_AND_TABLES
     assert study.scores() == base.scores()  # only the number is new
     assert '"scikit-learn": "99"' in (study.results / "manifest.json").read_text()
 
-    install("miniaudio")
+    install("h5py")  # which no list of numerical libraries would name
     assert jobs(study.run("--dry-run")) >= stream_jobs(*BOTH) + FUSION_AND_TABLES
 
 
@@ -192,8 +222,28 @@ def test_a_second_experiment_computes_only_what_differs(study, base):
 def test_forcing_a_rule_repeats_it_and_what_follows(study, base):
     assert jobs(study.run("--forcerun", "fusion")) == FUSION_AND_TABLES
     assert study.published() == base.published()
-    everything = stream_jobs(*BOTH) + FUSION_AND_TABLES + CORPUS + Counter({("check", ""): 4})
+    everything = stream_jobs(*BOTH) + FUSION_AND_TABLES + SCREEN + Counter({("decode", ""): 4})
     assert jobs(study.run("--dry-run", "--forceall")) == everything
+
+
+@pytest.mark.slow
+def test_forcing_the_report_after_a_label_fix_extracts_no_feature(study):
+    study.run(targets=[])
+    correct_a_label(study, "eval")
+    forced = jobs(study.run("--dry-run", "--forcerun", "report", targets=[]))
+    assert forced == SCREEN + EVAL_TABLES + Counter({("report", ""): 1})
+
+
+@pytest.mark.slow
+def test_a_failed_screening_costs_the_other_shards_nothing(lfs_study, tmp_path):
+    added = recorded_row(tmp_path, "eval", SIZES["eval"])
+    whole = Path(added["path"]).read_bytes()
+    Path(added["path"]).write_bytes(whole[:-4000])
+    lfs_study.use_rows([*lfs_study.rows(), added])
+    assert {rule for rule, _ in jobs(lfs_study.run(ok=False))} == {"decode", "screen"}
+
+    Path(added["path"]).write_bytes(whole)
+    assert lfs_study.rerun() == ONE_EVAL_SHARD + EVAL_TABLES
 
 
 @pytest.mark.slow
@@ -207,9 +257,9 @@ def test_results_do_not_depend_on_cores_threads_shards_or_streaming(unstarted):
 
     shutil.rmtree(study.folder)
     study.config["shard_size"] = 5
-    study.edit("pipeline/jobs/gmms.py", r"^IN_MEMORY_BYTES = .*", "IN_MEMORY_BYTES = 0")
+    study.edit("models/gmm/__init__.py", r"^IN_MEMORY_BYTES = .*", "IN_MEMORY_BYTES = 0")
     study.environment["OPENBLAS_NUM_THREADS"] = "3"
-    done = study.run("--cores", "3", "--set-threads", "gmms=3", "features=2", "scores=2")
-    assert "threads: 3" in done.output
+    done = study.run("--cores", "3", "--set-threads", "train=3", "features=2", "scores=2")
+    assert "threads: 3" in done.listing
     assert jobs(done)["features", "lfs"] - jobs(done)["scores", "lfs"] > 1  # shards of train
     assert study.scores() == expected

@@ -3,16 +3,19 @@
 import re
 import shutil
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pytest
 from harness import TINY, jobs
 from reruns.study import Study
 
-from replaycm.pipeline.cache import DamagedFileError, check_seal, load, seal
-from replaycm.pipeline.shards import Shard
+from replaycm.pipeline.cache import DamagedFileError, check_seal, reading, seal
+from replaycm.pipeline.shard_files import ShardFile
+from replaycm.support import records
 
-CHAIN = ["features", "gmms", "scores", "cohorts", "fusion", "tables"]  # each is read by those after it
+# Each is read by those after it.
+CHAIN = ["decode", "features", "train", "scores", "choose_model", "cohorts", "fusion", "measure", "tables"]
 
 
 def truncated(content):
@@ -26,13 +29,15 @@ def flipped(content, step=97):
 
 
 def contents(kind, path):
-    if kind == "features":
-        return [frames.tobytes() for frames in Shard(str(path))]
-    meta, arrays = load(path)
+    if kind in ("decode", "features"):
+        shard = ShardFile(path)
+        return shard.ids, shard.notes(Any), [frames.tobytes() for frames in shard]
+    with reading(path), records.open_hdf5(path) as file:
+        meta, arrays = records.read(file)
     return meta, {name: (values.dtype, values.shape, values.tobytes()) for name, values in arrays.items()}
 
 
-@pytest.mark.parametrize("kind", [*CHAIN, "corpus"])
+@pytest.mark.parametrize("kind", [*CHAIN, "screen"])
 def test_no_damage_changes_what_is_read(base, tmp_path, kind):
     original = min((base.cache / kind).rglob("*.h5"))
     content, expected, path = original.read_bytes(), contents(kind, original), tmp_path / "file.h5"
@@ -55,26 +60,24 @@ def test_no_damage_changes_what_is_read(base, tmp_path, kind):
 def test_a_sealed_folder_notices_damage(tmp_path, name, damage):
     (tmp_path / "a.wav").write_bytes(bytes(range(256)))
     seal(tmp_path)
-    check_seal(tmp_path, ["a.wav"])
+    check_seal(tmp_path)
     if damage:
         (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
     else:
         (tmp_path / name).unlink()
     with pytest.raises(DamagedFileError, match="cache folder"):
-        check_seal(tmp_path, ["a.wav"])
+        check_seal(tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("kind", "damage"), [("features", flipped), ("gmms", truncated), ("tables", flipped)]
+    ("kind", "damage"), [("features", flipped), ("train", truncated), ("tables", flipped)]
 )
 def test_the_run_names_a_damaged_file_and_deleting_it_is_the_cure(study, base, kind, damage):
     path = min((study.cache / kind).rglob("*.h5"))
     path.write_bytes(damage(path.read_bytes()))
     for later in CHAIN[CHAIN.index(kind) + 1 :]:
-        shutil.rmtree(
-            study.cache / later / "lfs" if (study.cache / later / "lfs").exists() else study.cache / later
-        )
+        shutil.rmtree(study.cache / later)
     (study.results / "eer.csv").unlink()
 
     assert f"{path.relative_to(study.folder)} is damaged. Delete it" in study.run(ok=False).output
@@ -93,11 +96,13 @@ def test_damaged_demo_audio_is_named(tmp_path):
 
 
 def test_damaged_recipes_and_lists_are_mended(study, base):
-    for number, path in enumerate([*study.cache.rglob("*.json"), study.results / ".planned.json"]):
+    for number, path in enumerate(
+        [*study.folder.glob(".snakemake/replaycm/*/*.json"), study.results / ".planned.json"]
+    ):
         path.write_bytes((truncated, flipped)[number % 2](path.read_bytes()))
-    shutil.rmtree(study.cache / "corpus")
+    shutil.rmtree(study.cache / "tables")
     (study.results / "inputs.csv").unlink()
-    assert jobs(study.run()) == {("corpus", ""): 1}
+    assert jobs(study.run()) == {("tables", ""): 1}
     assert study.published() == base.published()
 
 
@@ -106,7 +111,7 @@ def test_damaged_recipes_and_lists_are_mended(study, base):
 def test_a_damaged_manifest_is_named(study, damage):
     path = study.results / "manifest.json"
     path.write_bytes(damage(path.read_bytes()))
-    assert "manifest.json is damaged. Delete it" in study.run(ok=False).output
+    assert "manifest.json is damaged" in study.run(ok=False).output
 
 
 def test_a_failed_job_shows_its_cause_and_leaves_the_earlier_results_whole(study, base, tmp_path):

@@ -39,7 +39,7 @@ def test_a_full_disk_is_named_and_the_rerun_gives_the_same_result(
     enter = ["nsenter", f"--target={namespace}", "--user", "--mount", "--preserve-credentials"]
     command = [*enter, *unstarted.command("--cores", "1")]
 
-    for place in ("cache/recipes", "cache/features/lfs", "cache/tables", "scores/raw-lfs"):
+    for place in ("replaycm/recipes", "cache/features", "cache/tables", "scores/raw-lfs"):
         console = saboteur.spoil(command, "fill_disk", "open", rf"{place}/.*\.partial")
         assert "the disk is full" in console, console
         assert not re.search("Traceback|Segmentation", console), console

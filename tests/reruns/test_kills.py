@@ -1,17 +1,18 @@
 """Whatever is killed, and whenever, the next run gives what an undisturbed one gives."""
 
+import os
 import subprocess
 from dataclasses import replace
 
 import pytest
 from harness import TINY, jobs
-from reruns.study import FUSION_AND_TABLES, Study, outputs, stream_jobs
+from reruns.study import FUSION_AND_TABLES, Study, stream_jobs
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_run_killed_at_every_stage_resumes_to_the_same_result(unstarted, base, saboteur):
-    for path in ("recipes/", "features/lfs/", "gmms/mfcc/", "scores/", "cache/tables/", r"manifest\.json"):
+    for path in ("recipes/", "features/", "train/", "scores/", "cache/tables/", r"manifest\.json"):
         saboteur.spoil(unstarted.command(), "kill_all", "os.rename", path)
         assert not (unstarted.results / "eer.csv").exists()
     assert not jobs(unstarted.run())
@@ -35,9 +36,10 @@ def test_a_kill_while_publishing_never_mixes_two_configurations(study, base, sab
     assert study.published() == base.published()
 
 
-def test_a_job_that_outlives_snakemake_is_not_repeated(unstarted, base, saboteur):
-    saboteur.spoil(unstarted.command(), "kill_snakemake", "os.rename", "gmms/lfs/")
-    assert ("gmms", "lfs") not in jobs(unstarted.run())
+def test_only_the_jobs_that_were_running_at_a_kill_are_repeated(unstarted, base, saboteur):
+    saboteur.spoil(unstarted.command("--cores", "1"), "kill_snakemake", "os.rename", "choose_model/")
+    repeated = {rule for rule, _ in jobs(unstarted.run())}
+    assert "choose_model" in repeated and not repeated & {"decode", "screen", "train"}
     assert unstarted.published() == base.published()
 
 
@@ -55,36 +57,40 @@ def test_a_job_that_outlives_snakemake_may_overlap_the_next_run(tmp_path, sabote
 def test_a_publishing_job_that_outlives_snakemake_leaves_the_next_run_alone(study, base, saboteur):
     other = replace(study, config={**study.config, "cohort": {"size": 3}})
     saboteur.strike(other.command(), "kill_snakemake", "open", r"\.publishing\.lock").wait()
+    os.link(
+        next(study.folder.glob(".snakemake/replaycm/logs/*/tables.log")), log := study.folder / "orphan.log"
+    )
     study.run()
     saboteur.release()
 
-    assert "Another run has taken over" in saboteur.console
+    assert "Another run has taken over" in log.read_text()
     assert study.published() == base.published()
 
 
 def test_a_killed_job_is_reported_as_killed(study, saboteur):
     study.config["cohort"]["size"] = 3
-    console = saboteur.spoil(study.command(), "kill_job", "os.rename", "cohorts/lfs/")
+    console = saboteur.spoil(study.command(), "kill_job", "os.rename", "cohorts/")
     assert "was killed" in console
     assert "memory" in console
 
 
 def test_a_second_run_waits_for_the_first_and_uses_its_work(study, saboteur):
     study.config["features"] = {"lfs": {"width": 5}}
-    first = saboteur.strike(study.command(), "pause", "os.rename", "features/lfs/")
+    first = saboteur.strike(study.command(), "pause", "os.rename", "features/")
     other = replace(study, config={**study.config, "experiment": "second"})
     with subprocess.Popen(
         other.command(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as second:
         waited = any("Waiting for another run" in line for line in second.stdout)
         saboteur.release()
-        second.output = second.stdout.read()
+        second.stdout.read()
 
     assert waited
     assert (first.returncode, second.returncode) == (0, 0)
-    first.output = saboteur.console
+    for process, log in zip((first, second), sorted(study.folder.glob(".snakemake/log/*"))[-2:], strict=True):
+        process.folder, process.listing = study.folder, log.read_text()
     assert jobs(first) == stream_jobs("lfs") + FUSION_AND_TABLES
-    assert outputs(second) == ["results/second/eer.csv"]
+    assert not jobs(second)
     assert other.scores() == study.scores()
 
 

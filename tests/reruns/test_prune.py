@@ -51,7 +51,7 @@ def test_prune_spares_an_unfinished_experiment_and_frees_a_deleted_one(study):
     assert "Nothing to prune" in replaycm("prune", cwd=study.folder).output
 
     shutil.rmtree(other.results)
-    assert "cohorts/lfs" in replaycm("prune", cwd=study.folder).output
+    assert "cache/cohorts" in replaycm("prune", cwd=study.folder).output
     assert files_in(study.cache) == kept
     shutil.rmtree(study.results)
     assert not jobs(study.run("--dry-run"))

@@ -26,20 +26,45 @@ def test_an_earlier_configuration_goes_and_the_users_files_stay(study, base):
     assert not list(study.results.rglob("*mfcc*"))
     assert not [name for name, content in study.scores().items() if b"mfcc" in content]
 
-    (study.results / "manifest.json").unlink()
-    (study.results / "report.html").write_text("of an earlier configuration")
+    shutil.rmtree(study.folder / ".snakemake")  # so that only the manifest tells that the results are stale
     study.config["streams"] = base.config["streams"]
     assert not jobs(study.run())
     assert study.published() == base.published() | USERS_FILES
 
 
-@pytest.mark.parametrize("name", ["notes.txt", pytest.param("manifest.json", marks=pytest.mark.slow)])
-def test_a_file_that_no_job_makes_survives_being_asked_for(study, name):
-    add_users_files(study)
+@pytest.mark.parametrize(
+    "name", ["scores/raw-lfs/eval.txt", "eer.csv", "scores/raw-mfs/dev.txt", "report.html"]
+)
+def test_a_file_that_the_workflow_did_not_write_is_never_replaced(study, name):
+    (study.results / name).parent.mkdir(exist_ok=True)
+    (study.results / name).write_text("mine")
     before = study.published()
-    study.config["cohort"]["size"] = 3
-    assert f"{name} cannot be a target" in study.run(targets=[name], ok=False).output
+    study.config["streams"].append("mfs")
+    done = study.run(ok=False)
+    assert "did not write them, or they were edited since; move or delete them" in done.output
+    assert name in done.output and not jobs(done)
     assert study.published() == before
+
+
+def test_an_edited_result_outlasts_its_configuration(study):
+    (edited := study.results / "scores/raw-mfcc/eval.txt").write_text("mine")
+    study.config["streams"] = ["lfs"]
+    study.run()
+    assert list(study.results.glob("scores/*mfcc*/*")) == [edited] and edited.read_text() == "mine"
+
+
+def test_a_result_that_serves_as_a_score_stream_is_not_replaced(study):
+    files = {subset: str(study.results / f"scores/raw-mfcc/{subset}.txt") for subset in ("dev", "eval")}
+    study.config |= {"streams": ["lfs", "old"], "features": {"old": {"type": "scores", **files}}}
+    assert "is an earlier result in" in study.run(ok=False).output
+
+
+def test_a_folder_of_release_0_1_0_is_taken_over(study, base):
+    manifest = json.loads((study.results / "manifest.json").read_text())
+    del manifest["sha256"]
+    (study.results / "manifest.json").write_text(json.dumps(manifest | {"key": "0" * 16}))
+    assert not jobs(study.run())
+    assert study.published() == base.published()
 
 
 @pytest.mark.slow
@@ -71,8 +96,8 @@ def test_a_score_file_on_request_follows_its_code_and_settings(study, base):
     assert study.scores() == base.scores()
 
     study.append(
-        "pipeline/jobs/system_scores.py",
-        "\n_file = score_file\nscore_file = lambda *a: _file(*a[:3], -a[3])\n",
+        "pipeline/stages/system_scores.py",
+        "\n_Bundle = Bundle\nBundle = lambda files: _Bundle(dict.fromkeys(files, b'other'))\n",
     )
     study.run(targets=[name])
     assert study.published()[name] != expected
@@ -80,7 +105,6 @@ def test_a_score_file_on_request_follows_its_code_and_settings(study, base):
     study.checkout = base.checkout
     assert not jobs(study.run(targets=[name]))
     assert study.scores() == {name: expected}
-    assert (study.results / "inputs.csv").exists()
 
     study.config["cohort"]["size"] = 3
     study.run(targets=[name])
@@ -99,9 +123,7 @@ def test_a_run_that_stops_early_does_not_print_the_earlier_figures(study):
 def test_an_experiment_records_its_settings_libraries_and_inputs(base):
     settings = yaml.safe_load((base.results / "settings.yaml").read_text())
     assert settings["gmm"] == {"components": [4], "iterations": 3, "seed": 0}
-    assert {"numpy", "miniaudio"} <= json.loads((base.results / "manifest.json").read_text())[
-        "libraries"
-    ].keys()
+    assert {"numpy", "h5py"} <= json.loads((base.results / "manifest.json").read_text())["libraries"].keys()
     inputs = (base.results / "inputs.csv").read_text()
     assert all(row["path"] in inputs for row in base.rows())
 

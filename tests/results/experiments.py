@@ -6,24 +6,47 @@ import io
 import re
 import wave
 from contextlib import chdir
+from itertools import chain
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+from harness import CHECKOUT
 
-from replaycm.pipeline.cache import bundle_files, load
-from replaycm.pipeline.jobs.__main__ import run
-from replaycm.pipeline.plan import Plan
-from replaycm.pipeline.settings import load_experiment
+from replaycm.pipeline.cache import Bundle, load
+from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.run import Run
+from replaycm.pipeline.stages.__main__ import run_job
 
 RATE = 16000
 
 
-def run_jobs(config, *, skipped):
-    plan = Plan(load_experiment(config))
-    plan.recipes.write()
-    for key, recipe in plan.recipes.by_key.items():
-        if recipe["stage"] not in skipped:
-            run(key, 1)
-    return plan
+def planned(config):
+    """The experiment, and the functions that stand beside the rules, in a Snakefile's own namespace."""
+    namespace = {"RUN": Run(config)}
+    for path in sorted((CHECKOUT / "workflow/rules").glob("*.smk"), key=lambda path: path.stem != "common"):
+        python = re.sub(
+            r"^(rule \w+|wildcard_constraints):\n(    .*\n)+", "", path.read_text(), flags=re.MULTILINE
+        )
+        exec(python, namespace)
+    (experiment,) = namespace["RUN"].experiments.values()
+    return experiment, SimpleNamespace(**namespace)
+
+
+def make(path):
+    """Run the job of this cached file, after those of its inputs."""
+    if not Path(path).exists():
+        recipe = Recipe.read(Path(path).stem)
+        for earlier in chain(*recipe.input.values()):
+            make(earlier)
+        run_job(Path(path).parent.name, recipe, Path(path))
+    return Path(path)
+
+
+def run_jobs(config, *stages):
+    """The bundles of these stages."""
+    experiment, rules = planned(config)
+    return [load(Bundle, make(getattr(rules, f"{stage}_path")(experiment))) for stage in stages]
 
 
 class Made:
@@ -31,10 +54,9 @@ class Made:
 
     def __init__(self, folder, config):
         with chdir(folder):
-            plan = run_jobs(config, skipped={"detector"})
-            report = load(plan.report)
-            self.tables, self.files = bundle_files(load(plan.tables)), bundle_files(report)
-        self.folder, self.summary = folder, report.meta["summary"]
+            tables, report = run_jobs(config, "tables", "report")
+        self.tables, self.files = tables.files, report.files
+        self.folder, self.summary, self.closing_table = folder, report.summary, tables.summary
         self.page = self.files["report.html"].decode()
 
     def rows(self, name):

@@ -10,17 +10,17 @@ import soundfile
 from harness import TINY, jobs, snakemake
 from miniatures import write_corpus
 from oracles import voice
+from results.experiments import run_jobs
 
 import replaycm
-from replaycm.pipeline.plan import Plan
-from replaycm.pipeline.settings import load_experiment
+from replaycm.pipeline.experiment import Experiment
 
 CONFIG = TINY | {"corpus": "own.csv", "streams": ["lfs"]}
 
 
 def refusal(folder, config):
     done = snakemake(folder, config, ok=False, TMPDIR=str(folder))
-    assert {rule for rule, _ in jobs(done)} == {"check", "corpus"}
+    assert {rule for rule, _ in jobs(done)} == {"decode", "screen"}
     return done.output
 
 
@@ -58,15 +58,17 @@ def test_every_bad_recording_is_listed_at_once(tmp_path):
     assert sum(path.name in output for path in paths) == 20
 
 
-def test_too_few_frames_for_the_smallest_gmm_names_the_size_that_fits(tmp_path):
+@pytest.mark.parametrize("stream", ["cqcc", "lfs"])
+def test_too_few_frames_for_the_smallest_gmm_names_the_size_that_fits(tmp_path, monkeypatch, stream):
     table = write_corpus(tmp_path)
-    output = refusal(tmp_path, CONFIG | {"streams": ["cqcc", "lfs"], "gmm": {"components": [512, 1024]}})
-    for stream in ("cqcc", "lfs"):
-        counts = table.path.map(
-            lambda path, s=stream: len(replaycm.extract(s, replaycm.read_audio(tmp_path / path)))
-        )
-        fits = counts.groupby([table.subset, table.label]).sum()["train"].min() // 10
-        assert f"too few {stream} frames for 512 components. Set it to {fits} or less" in output
+    monkeypatch.chdir(tmp_path)
+    counts = table.path.map(lambda path: len(replaycm.extract(stream, replaycm.read_audio(path))))
+    fits = counts.groupby([table.subset, table.label]).sum()["train"].min() // 10
+    message = (
+        f"stream {stream}: gmm.components: .* too few frames for 512 components. Set it to {fits} or less"
+    )
+    with pytest.raises(replaycm.InputError, match=message):
+        run_jobs(CONFIG | {"streams": [stream], "gmm": {"components": [512, 1024]}}, "tables")
 
 
 @pytest.mark.parametrize(
@@ -77,14 +79,14 @@ def test_a_subset_without_one_class_is_refused(tmp_path, subset, message):
     table = write_corpus(tmp_path)
     table[(table.subset != subset) | (table.label != "spoof")].to_csv(tmp_path / "own.csv", index=False)
     with pytest.raises(replaycm.InputError, match=message):
-        Plan(load_experiment({"corpus": str(tmp_path / "own.csv")}))
+        _ = Experiment({"corpus": str(tmp_path / "own.csv")}).corpus
 
 
 def test_a_wrong_audio_folder_needs_no_job_to_find(tmp_path):
     write_corpus(tmp_path)
     (tmp_path / "café audio").rename(tmp_path / "moved")
     with pytest.raises(replaycm.InputError, match=r"72 of 72 recordings are missing(.|\n)*café audio"):
-        Plan(load_experiment({"corpus": str(tmp_path / "own.csv")}))
+        _ = Experiment({"corpus": str(tmp_path / "own.csv")}).corpus
 
 
 def test_a_users_file_in_the_way_of_a_first_run_is_kept(tmp_path):

@@ -14,6 +14,7 @@ from harness import CHECKOUT, TINY, eer_table, replaycm, score_file, snakemake
 from miniatures import build_layout, write_corpus
 
 from replaycm import Detector, read_audio
+from replaycm.corpus.reader import read_corpus
 
 PRESET = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
 PAPER = {"streams": ["cqcc", "mfcc", "lfs", "mfs"]}
@@ -126,7 +127,13 @@ def test_official_layouts_run_end_to_end(kind, tmp_path):
     corpus = build_layout(kind, tmp_path / "corpus")
     done = snakemake(tmp_path, TINY | {"corpus": str(corpus), "experiment": "x", "streams": ["lfs"]})
     table = eer_table(tmp_path, "x")
-    assert len(table) == 4 and table.eer.between(0, 50).all()
+    scores = score_file(tmp_path, "raw-lfs", "eval", "x")
+    labels = read_corpus(corpus).utterances.set_index("utterance").label
+    by_class = (
+        [score for name, score in scores.items() if labels[name] == label] for label in ("genuine", "spoof")
+    )
+    assert len(table) == 4 and len(scores) == 12
+    assert table.eer["raw-lfs", "eval"] == pytest.approx(100 * oracles.hull_eer(*by_class), abs=0.01)
     assert ("min_tdcf_2021" in table) == ("2019" in kind)
     assert {"v1": "version 1", "v2": "version 2", "pa": "PA", "la": "LA"}[kind[-2:]] in done.stdout
     assert (

@@ -4,14 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from harness import eer_table, score_file, snakemake
+from results.experiments import planned, run_jobs
 
 from replaycm import InputError
-from replaycm.pipeline.plan import Plan
-from replaycm.pipeline.settings import load_experiment
 
 IDS = [f"u{number:03}" for number in range(120)]
 GENUINE = np.arange(120) % 2 == 0
 LOGITS = np.random.default_rng(0).standard_normal((3, 120)) + 2 * GENUINE - 1
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def experiment(folder, **streams):
@@ -84,22 +88,21 @@ def test_threshold_and_polarity_make_posteriors_vote_like_logits(tmp_path):
         (LOGITS[0], {"polarity": "spoof"}, "Set polarity: genuine"),
         (np.ones(120), {"threshold": "dev"}, "every score"),
         (LOGITS[0, :100], {}, "u100"),
-        (LOGITS[0], {"eval": None}, "features.cnn.eval: the corpus has eval trials"),
+        (LOGITS[0], {"eval": None}, "features.cnn.eval: the experiment has eval trials"),
         (LOGITS[0], {"dev": "gone.txt"}, "features.cnn.dev: gone.txt does not exist"),
     ],
 )
 def test_scores_that_cannot_vote_are_refused_with_the_cure(tmp_path, scores, settings, message):
     with pytest.raises(InputError, match=message):
-        Plan(load_experiment(experiment(tmp_path, cnn=(scores, settings))))
+        run_jobs(experiment(tmp_path, cnn=(scores, settings)), "tables")
 
 
 def test_features_on_a_corpus_without_train_are_refused(tmp_path):
     with pytest.raises(InputError, match="train has 0 genuine"):
-        Plan(load_experiment(experiment(tmp_path) | {"streams": ["mfs"]}))
+        run_jobs(experiment(tmp_path) | {"streams": ["mfs"]}, "tables")
 
 
 @pytest.mark.parametrize("system", ["dlfs-b+a", "dlfs-a", "raw-a+b", "mean-a+c", "best-a"])
-def test_an_unknown_system_is_refused(tmp_path, system):
-    plan = Plan(load_experiment(experiment(tmp_path, a=(LOGITS[0], {}), b=(LOGITS[1], {}))))
-    with pytest.raises(InputError, match="The streams are a, b"):
-        plan.system_scores(system, "dev")
+def test_an_unknown_system_has_no_score_file(tmp_path, system):
+    own, rules = planned(experiment(tmp_path, a=(LOGITS[0], {}), b=(LOGITS[1], {})))
+    assert "The streams are a, b" in rules.score_file(own, system, "dev")["no_such_scores"]

@@ -1,11 +1,17 @@
-# Each cached path holds a key, which names the job's recipe: its inputs, settings and code.
-JOB = (
-    "{sys.executable:q} -P -m replaycm.pipeline.jobs {wildcards.key:q} {threads} > {log:q} 2>&1"
-    " || {sys.executable:q} -P -m replaycm.pipeline.postmortem $? {log:q}"
-)
+# A cached file is results/cache/STAGE/KEY.h5, where the key is a hash of all that decides its content.
+# The function above each rule gives that path, from the paths of the stages before it: these calls are the
+# graph. The rule gets the same inputs and params back from the key, and hands them to its stage's module.
+from functools import cache
+
+from replaycm.pipeline import resources as job_needs
+
+JOBS = RUN.jobs
 
 
 wildcard_constraints:
-    key="[0-9a-f]+",
-    stream="[^/]+",
-    experiment="(?!cache/)[^/]+",
+    cache_key="[0-9a-f]{16}",
+
+
+@cache
+def labels_path(subset):
+    return JOBS.listed(subset.labels)

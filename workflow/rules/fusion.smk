@@ -1,40 +1,85 @@
+from replaycm.pipeline.imported_scores import imported_scores
+from replaycm.pipeline.lists import Speakers
+
+
+@cache
+def imported_scores_path(experiment, name, subset):
+    return JOBS.listed(imported_scores(name, experiment.streams[name], subset, experiment.dev))
+
+
+@cache
+def cohorts_paths(experiment):
+    ours, cohort = experiment.feature_streams, experiment.settings.cohort
+    return [
+        JOBS.output(
+            "cohorts",
+            input=dict(
+                model=chosen_model_path(experiment, ours[name]) if name in ours else [],
+                imported=[] if name in ours else imported_scores_path(experiment, name, experiment.dev),
+                labels=labels_path(experiment.dev),
+            ),
+            params=dict(sizes=sorted(set(cohort.size)), seed=cohort.seed),
+            stream=name,
+        )
+        for name in experiment.streams
+    ]
+
+
 rule cohorts:
-    """One stream's scores, normalised against dev cohorts."""
+    """One stream's cohorts (equation 4), from its model's dev scores or from another system's."""
     input:
-        dev=driver.inputs("dev"),
-        eval=driver.inputs("eval"),
+        model=JOBS.input("model"),
+        imported=JOBS.input("imported"),
+        labels=JOBS.input("labels"),
     output:
-        "results/cache/cohorts/{stream}/{key}.h5",
+        "results/cache/cohorts/{cache_key}.h5",
     log:
-        "results/cache/cohorts/{stream}/{key}.log",
+        "results/cache/cohorts/{cache_key}.log",
     localrule: True
+    params:
+        sizes=JOBS.param("sizes"),
+        seed=JOBS.param("seed"),
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages cohorts"
+        " --model {input.model:q} --imported {input.imported:q} --labels {input.labels:q}"
+        " --sizes {params.sizes:q} --seed {params.seed:q} --output {output:q} &> {log:q}"
+
+
+@cache
+def dev_inputs(experiment):
+    return dict(
+        streams=cohorts_paths(experiment),
+        labels=labels_path(experiment.dev),
+        speakers=JOBS.listed(Speakers(experiment.dev.trials.speakers)),
+    )
+
+
+@cache
+def fusion_path(experiment):
+    return JOBS.output(
+        "fusion",
+        input=dev_inputs(experiment),
+        params=dict(names=list(experiment.streams)),
+        needs=experiment.needs_for(experiment.dev),
+    )
 
 
 rule fusion:
-    """DLFS and score fusion over every subset of the streams, and the choice among them."""
+    """DLFS (equations 5 to 7) and score fusion over every subset of the streams, and dev's choice."""
     input:
-        streams=driver.inputs("streams"),
+        streams=JOBS.input("streams"),
+        labels=JOBS.input("labels"),
+        speakers=JOBS.input("speakers"),
     output:
-        "results/cache/fusion/{key}.h5",
+        "results/cache/fusion/{cache_key}.h5",
     log:
-        "results/cache/fusion/{key}.log",
+        "results/cache/fusion/{cache_key}.log",
     resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        names=JOBS.param("names"),
     shell:
-        JOB
-
-
-rule system_scores:
-    """A score file that the default target leaves out."""
-    input:
-        streams=driver.inputs("streams"),
-    output:
-        "results/cache/system_scores/{key}.h5",
-    log:
-        "results/cache/system_scores/{key}.log",
-    localrule: True
-    shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages fusion"
+        " --streams {input.streams:q} --labels {input.labels:q} --speakers {input.speakers:q}"
+        " --names {params.names:q} --output {output:q} &> {log:q}"

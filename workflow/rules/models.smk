@@ -1,61 +1,105 @@
-rule gmms:
-    """A genuine and a spoof GMM of one size. The longest jobs, so they start first."""
+@cache
+def candidate_paths(experiment, stream):
+    train = experiment.train
+    return tuple(
+        JOBS.output(
+            "train",
+            input=dict(
+                features=[features_path(stream, shard) for shard in train.shards], labels=labels_path(train)
+            ),
+            params=dict(model=stream.model, settings=candidate),
+            needs=job_needs.for_training(train.seconds, candidate.size, candidate.passes),
+            code=[stream.model_module],
+            stream=stream.name,
+        )
+        for candidate in stream.model_settings.candidates()
+    )
+
+
+rule train:
+    """One model of any kind, such as a GMM pair of one size. The longest jobs, so they start first."""
     input:
-        train=driver.inputs("train"),
+        features=JOBS.input("features"),
+        labels=JOBS.input("labels"),
     output:
-        "results/cache/gmms/{stream}/{key}.h5",
+        "results/cache/train/{cache_key}.h5",
     log:
-        "results/cache/gmms/{stream}/{key}.log",
+        "results/cache/train/{cache_key}.log",
     priority: 20
-    threads: driver.threads
+    threads: JOBS.threads
     resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        model=JOBS.param("model"),
+        settings=JOBS.param("settings"),
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages train"
+        " --features {input.features:q} --labels {input.labels:q} --model {params.model:q}"
+        " --settings {params.settings:q} --threads {threads} --output {output:q} &> {log:q}"
 
 
-rule linear_model:
-    """The classifier of an utterance-level stream."""
-    input:
-        train=driver.inputs("train"),
-    output:
-        "results/cache/linear_model/{stream}/{key}.h5",
-    log:
-        "results/cache/linear_model/{stream}/{key}.log",
-    resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
-    shell:
-        JOB
+@cache
+def scores_path(stream, shard, models):
+    return JOBS.output(
+        "scores",
+        input=dict(features=features_path(stream, shard), models=models),
+        needs=job_needs.for_scoring(shard.size, [stream.model_settings.size or 0] * len(models)),
+        code=[stream.model_module],
+        stream=stream.name,
+    )
 
 
 rule scores:
-    """One shard's raw scores."""
+    """One shard's raw scores: dev's by every candidate, and a test set's by the one that dev chooses."""
     input:
-        features=driver.inputs("features"),
-        models=driver.inputs("models"),
+        features=JOBS.input("features"),
+        models=JOBS.input("models"),
     output:
-        "results/cache/scores/{stream}/{key}.h5",
+        "results/cache/scores/{cache_key}.h5",
     log:
-        "results/cache/scores/{stream}/{key}.log",
+        "results/cache/scores/{cache_key}.log",
     resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages scores"
+        " --features {input.features:q} --models {input.models:q} --output {output:q} &> {log:q}"
 
 
-rule choose_size:
-    """The GMM size with the lowest dev EER."""
+@cache
+def chosen_model_path(experiment, stream):
+    candidates = candidate_paths(experiment, stream)
+    return JOBS.output(
+        "choose_model",
+        input=dict(
+            models=candidates,
+            dev_scores=[scores_path(stream, shard, candidates) for shard in experiment.dev.shards],
+            labels=labels_path(experiment.dev),
+        ),
+        stream=stream.name,
+    )
+
+
+def model_path(experiment, stream):
+    """The one for test sets. A lone candidate is taken directly, so that their scores do not depend on dev."""
+    candidates = candidate_paths(experiment, stream)
+    return chosen_model_path(experiment, stream) if len(candidates) > 1 else candidates[0]
+
+
+rule choose_model:
+    """The candidate with the lowest dev EER."""
     input:
-        dev=driver.inputs("dev"),
-        models=driver.inputs("models"),
+        models=JOBS.input("models"),
+        dev_scores=JOBS.input("dev_scores"),
+        labels=JOBS.input("labels"),
     output:
-        "results/cache/choose_size/{stream}/{key}.h5",
+        "results/cache/choose_model/{cache_key}.h5",
     log:
-        "results/cache/choose_size/{stream}/{key}.log",
+        "results/cache/choose_model/{cache_key}.log",
     priority: 10
     localrule: True
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages choose_model"
+        " --models {input.models:q} --dev-scores {input.dev_scores:q} --labels {input.labels:q}"
+        " --output {output:q} &> {log:q}"

@@ -1,66 +1,215 @@
-rule tables:
-    """Error rates, the paper's tables and the score files."""
+def test_scores_paths(experiment, name, subset):
+    if (stream := experiment.feature_streams.get(name)) is None:
+        return [imported_scores_path(experiment, name, subset)]
+    return [scores_path(stream, shard, (model_path(experiment, stream),)) for shard in subset.shards]
+
+
+@cache
+def measurement_path(experiment, subset):
+    is_dev, verification = subset is experiment.dev, subset.corpus.verification_scores(subset.name)
+    names = [] if is_dev else experiment.streams
+    return JOBS.output(
+        "measure",
+        input=dict(
+            fusion=fusion_path(experiment),
+            streams=cohorts_paths(experiment),
+            scores=[path for name in names for path in test_scores_paths(experiment, name, subset)],
+            trials=JOBS.listed(subset.trials),
+        ),
+        params=dict(is_dev=is_dev, verification=verification),
+        needs=experiment.needs_for(subset),
+        files=[verification] if verification else [],
+    )
+
+
+rule measure:
+    """Every system's error rates on dev or one test set. Only here do a test set's labels come in."""
     input:
-        corpus=driver.inputs("corpus"),
-        streams=driver.inputs("streams"),
-        fusion=driver.inputs("fusion"),
+        fusion=JOBS.input("fusion"),
+        streams=JOBS.input("streams"),
+        scores=JOBS.input("scores"),
+        trials=JOBS.input("trials"),
     output:
-        "results/cache/tables/{key}.h5",
+        "results/cache/measure/{cache_key}.h5",
     log:
-        "results/cache/tables/{key}.log",
+        "results/cache/measure/{cache_key}.log",
     priority: 10
     resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        is_dev=JOBS.param("is_dev"),
+        verification=JOBS.param("verification"),
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages measure"
+        " --fusion {input.fusion:q} --streams {input.streams:q} --scores {input.scores:q}"
+        " --trials {input.trials:q} --is-dev {params.is_dev:q} --verification {params.verification:q}"
+        " --output {output:q} &> {log:q}"
+
+
+def finished_inputs(experiment):
+    return dict(
+        screened=screened_paths(experiment),
+        streams=cohorts_paths(experiment),
+        fusion=fusion_path(experiment),
+        measurements=[measurement_path(experiment, subset) for subset in experiment.scored_sets.values()],
+    )
+
+
+@cache
+def tables_path(experiment):
+    return JOBS.output(
+        "tables",
+        input=dict(
+            corpora=[corpus_table_path(corpus) for corpus in experiment.corpora],
+            **finished_inputs(experiment),
+        ),
+        needs=experiment.needs_for(*experiment.scored_sets.values()),
+    )
+
+
+rule tables:
+    """eer.csv, the paper's tables and the score files."""
+    input:
+        corpora=JOBS.input("corpora"),
+        screened=JOBS.input("screened"),
+        streams=JOBS.input("streams"),
+        fusion=JOBS.input("fusion"),
+        measurements=JOBS.input("measurements"),
+    output:
+        "results/cache/tables/{cache_key}.h5",
+    log:
+        "results/cache/tables/{cache_key}.log",
+    priority: 10
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages tables"
+        " --corpora {input.corpora:q} --screened {input.screened:q} --streams {input.streams:q}"
+        " --fusion {input.fusion:q} --measurements {input.measurements:q} --output {output:q} &> {log:q}"
+
+
+@cache
+def report_path(experiment):
+    corpus = experiment.corpus
+    return JOBS.output(
+        "report",
+        input=dict(
+            corpus=corpus_table_path(corpus),
+            **finished_inputs(experiment),
+            audits=[audit_path(shard) for shard in corpus.shards],
+            demo_folders=[demo_audio_path(shard) for shard in corpus.shards if corpus.is_demo],
+        ),
+        params=dict(settings=experiment.shown_settings()),
+        needs=experiment.needs_for(*experiment.scored_sets.values()),
+    )
 
 
 rule report:
     """One self-contained page, with its figures and tables."""
     input:
-        corpus=driver.inputs("corpus"),
-        streams=driver.inputs("streams"),
-        fusion=driver.inputs("fusion"),
-        tables=driver.inputs("tables"),
-        audit=driver.inputs("audit"),
-        audio=driver.inputs("audio"),
+        corpus=JOBS.input("corpus"),
+        screened=JOBS.input("screened"),
+        streams=JOBS.input("streams"),
+        fusion=JOBS.input("fusion"),
+        measurements=JOBS.input("measurements"),
+        audits=JOBS.input("audits"),
+        demo_folders=JOBS.input("demo_folders"),
     output:
-        "results/cache/report/{key}.h5",
+        "results/cache/report/{cache_key}.h5",
     log:
-        "results/cache/report/{key}.log",
-    priority: 10
+        "results/cache/report/{cache_key}.log",
+    priority: 15
     resources:
-        mem_mb=driver.mem_mb,
-        runtime=driver.runtime,
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        settings=JOBS.param("settings"),
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages report"
+        " --corpus {input.corpus:q} --screened {input.screened:q} --streams {input.streams:q}"
+        " --fusion {input.fusion:q} --measurements {input.measurements:q} --audits {input.audits:q}"
+        " --demo-folders {input.demo_folders:q} --settings {params.settings:q}"
+        " --output {output:q} &> {log:q}"
+
+
+@cache
+def detector_path(experiment):
+    streams, settings = experiment.feature_streams.values(), experiment.settings
+    return JOBS.output(
+        "detector",
+        input=dict(
+            models=[model_path(experiment, stream) for stream in streams],
+            streams=cohorts_paths(experiment),
+            fusion=fusion_path(experiment),
+            dev=measurement_path(experiment, experiment.dev),
+            audits=[audit_path(shard) for shard in experiment.dev.shards],
+        ),
+        params=dict(
+            features={stream.name: stream.feature for stream in streams},
+            sample_rate=settings.sample_rate,
+            trim=settings.trim,
+            corpus=experiment.corpus.source.title,
+            synthetic=experiment.corpus.is_demo,
+        ),
+        files=[file for stream in streams for file in stream.user_code.files],
+        files_keyed_as=[stream.user_code.digests for stream in streams],
+    )
 
 
 rule detector:
     """The selected system in one file."""
     input:
-        corpus=driver.inputs("corpus"),
-        streams=driver.inputs("streams"),
-        fusion=driver.inputs("fusion"),
-        models=driver.inputs("models"),
-        audit=driver.inputs("audit"),
+        models=JOBS.input("models"),
+        streams=JOBS.input("streams"),
+        fusion=JOBS.input("fusion"),
+        dev=JOBS.input("dev"),
+        audits=JOBS.input("audits"),
     output:
-        "results/cache/detector/{key}.h5",
+        "results/cache/detector/{cache_key}.h5",
     log:
-        "results/cache/detector/{key}.log",
+        "results/cache/detector/{cache_key}.log",
     localrule: True
+    params:
+        features=JOBS.param("features"),
+        sample_rate=JOBS.param("sample_rate"),
+        trim=JOBS.param("trim"),
+        corpus=JOBS.param("corpus"),
+        synthetic=JOBS.param("synthetic"),
     shell:
-        JOB
+        "{sys.executable:q} -P -m replaycm.pipeline.stages detector"
+        " --models {input.models:q} --streams {input.streams:q} --fusion {input.fusion:q}"
+        " --dev {input.dev:q} --audits {input.audits:q} --features {params.features:q}"
+        " --sample-rate {params.sample_rate:q} --trim {params.trim:q} --corpus {params.corpus:q}"
+        " --synthetic {params.synthetic:q} --output {output:q} &> {log:q}"
 
 
-rule publish:
-    """Copy a result out of the cache, with those made beside it, in place of an earlier configuration's."""
+def system_scores_path(experiment, system, subset):
+    return JOBS.output(
+        "system_scores",
+        input=dict(
+            **dev_inputs(experiment), measurement=measurement_path(experiment, experiment.scored_sets[subset])
+        ),
+        params=dict(system=system),
+    )
+
+
+rule system_scores:
+    """A score file that the default target leaves out."""
     input:
-        driver.published_inputs,
+        streams=JOBS.input("streams"),
+        labels=JOBS.input("labels"),
+        speakers=JOBS.input("speakers"),
+        measurement=JOBS.input("measurement"),
     output:
-        "results/{experiment}/{file}",
+        "results/cache/system_scores/{cache_key}.h5",
+    log:
+        "results/cache/system_scores/{cache_key}.log",
     localrule: True
+    params:
+        system=JOBS.param("system"),
     shell:
-        "{sys.executable:q} -P -m replaycm.pipeline.publishing"
-        " results/{wildcards.experiment:q} {wildcards.file:q} {input:q}"
+        "{sys.executable:q} -P -m replaycm.pipeline.stages system_scores"
+        " --streams {input.streams:q} --labels {input.labels:q} --speakers {input.speakers:q}"
+        " --measurement {input.measurement:q} --system {params.system:q} --output {output:q} &> {log:q}"

@@ -1,5 +1,6 @@
 """Properties of a recording that are no evidence of replay: its length, silence, level and spectrum."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,15 @@ class Cues(NamedTuple):
     level: float  # RMS, in dB of full scale
     peak: float  # likewise
     clipping: float  # percent of the samples
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What was measured in one shard's recordings, with a row for each."""
+
+    ids: list[str]
+    cues: np.ndarray
+    spectra: np.ndarray
 
 
 def decibels(power: np.ndarray | float) -> np.ndarray:

@@ -8,6 +8,23 @@ from pathlib import Path
 
 from replaycm.support.exits import reported_errors
 
+RUN_HELP = """examples:
+  replaycm run                              the paper's experiment on a synthetic demo corpus
+  replaycm run corpus=recordings            on a folder with live/ and replayed/, a table, or an official
+  corpus replaycm run corpus=mine.csv gmm.components=4 features.mfs.width=5 experiment=wide replaycm run
+  --preset extended corpus=mine.csv tests.phones=more/ stress=true
+
+Results go to results/NAME; open its report.html. Run it again after any change: only what depends on the
+change is recomputed. replaycm init writes a config.yaml with the main settings.
+
+All other arguments go to Snakemake, among them:
+  --cores N          default: all
+  --configfile FILE  more settings
+  --profile slurm    run on a cluster
+  -n                 list the jobs, and run none
+  -q, -p             print less, or each command
+"""
+
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -28,9 +45,8 @@ def _parser() -> argparse.ArgumentParser:
     command("init", "Write a commented config.yaml in the current folder.")
 
     run = command("run", "Run the workflow in the current folder, with its config.yaml if there is one.")
-    run.epilog = (
-        "All other arguments go to Snakemake: --cores N, --config corpus=PATH, --profile slurm, -n, ..."
-    )
+    run.usage = "%(prog)s [--preset NAME] [SETTING=VALUE ...] [TARGET ...] [Snakemake's flags]"
+    run.formatter_class, run.epilog = argparse.RawDescriptionHelpFormatter, RUN_HELP
     run.add_argument("--preset", metavar="NAME", help="settings that come with replaycm, such as extended")
 
     download = command("download", "Fetch and unpack a corpus.")

@@ -10,8 +10,8 @@ import yaml
 
 from replaycm.corpus.scores import align_scores, read_scores
 from replaycm.metrics.intervals import Bootstrap
+from replaycm.pipeline.manifest import SETTINGS
 from replaycm.pipeline.paths import RESULTS
-from replaycm.pipeline.publishing import SETTINGS
 from replaycm.support.errors import InputError
 from replaycm.support.spreadsheet import cell
 

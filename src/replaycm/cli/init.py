@@ -13,4 +13,4 @@ def main() -> None:
             file.write(template)
     except FileExistsError:
         raise InputError("config.yaml exists already. Edit it, or move it away to get a fresh one.") from None
-    print("Wrote config.yaml. Set corpus in it, then: replaycm run --cores 2")
+    print("Wrote config.yaml. Set corpus in it, then: replaycm run")

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from replaycm.pipeline.keys import KEY_LENGTH
-from replaycm.pipeline.paths import CACHE, RESULTS, lock_cache
-from replaycm.pipeline.publishing import read_manifest, read_planned
+from replaycm.pipeline.code_identity import KEY_LENGTH
+from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
+from replaycm.pipeline.paths import CACHE, PLAN, RESULTS, lock_cache
 from replaycm.support.atomic import PARTIAL, remove
 from replaycm.support.errors import InputError
 
@@ -18,20 +18,21 @@ def main(dry_run: bool) -> None:
     if not CACHE.is_dir():
         raise InputError(f"There is no {CACHE} here. Run this in the folder where the workflow ran.")
     lock_cache()
-    states = (read(folder) for folder in RESULTS.iterdir() for read in (read_manifest, read_planned))
-    unused = list(_unused(CACHE, {key for state in states for key in state.get("cache", ())}))
+    manifests = (Manifest.read(folder / name) for folder in RESULTS.iterdir() for name in (MANIFEST, PLANNED))
+    used = {key for manifest in manifests for key in manifest.cache}
+    unused = [path for folder in (CACHE, PLAN) if folder.is_dir() for path in _unused(folder, used)]
     if not unused:
         print("Nothing to prune: every cache entry belongs to an experiment.")
         return
     entries, sizes = Counter[str](), Counter[str]()
     for path in unused:
-        group = path.parent.relative_to(CACHE).as_posix()
+        group = path.parent.as_posix()
         entries[group] += 1
         sizes[group] += sum(
             item.lstat().st_size for item in [path, *([] if path.is_symlink() else path.rglob("*"))]
         )
     for group in sorted(entries):
-        print(f"{sizes[group] / 1e6:10.1f} MB {entries[group]:6} files  {CACHE / group}")
+        print(f"{sizes[group] / 1e6:10.1f} MB {entries[group]:6} files  {group}")
     print(f"{'Would free' if dry_run else 'Freeing'} {sizes.total() / 1e6:,.1f} MB.", flush=True)
     if not dry_run:
         for path in unused:

@@ -9,27 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replaycm.support.errors import InputError
+from replaycm.support.sections import Section
 
 Normalization = Literal["cms", "cmvn", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FeatureSettings:
-    """Plain dataclasses, so that jobs need not import pydantic, which validates them beforehand."""
-
-    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+class FeatureSettings(Section):
+    default_model: ClassVar[str] = "gmm"
 
     def check(self, sample_rate: int) -> None:
         """Raise `InputError`, starting with the setting's name, if the settings cannot work together."""
-
-    def frame_count(self, sample_rate: int) -> tuple[float, float] | None:
-        """If known, the (a, b) for which L samples give floor(a·L + b) frames."""
-        return None
-
-    @property
-    def classifier(self) -> Literal["gmm", "linear"]:
-        """Frames go to a GMM pair; one vector an utterance goes to a linear model."""
-        return "gmm"
 
 
 def feature_type(name: str) -> ModuleType | None:

@@ -43,9 +43,6 @@ class Settings(FeatureSettings):
         spacing = self.lowest_hz(sample_rate) / self.first_octave_points
         return centres[0] + spacing * np.arange((centres[-1] - centres[0]) // spacing + 1)
 
-    def frame_count(self, sample_rate: int) -> tuple[float, float]:
-        return float(self.bins(sample_rate)[1][-1]) / sample_rate, 0.5
-
     def check(self, sample_rate: int) -> None:
         if self.coefficients > (points := len(self.grid(sample_rate))):
             raise InputError(

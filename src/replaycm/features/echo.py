@@ -5,7 +5,7 @@ log RMS, its log mean magnitude, and its first and third moments relative to the
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -23,9 +23,7 @@ class Settings(FeatureSettings):
     shortest_ms: Annotated[float, Gt(0)] = 1.0
     bands: Annotated[int, Ge(1), Le(256)] = 8
 
-    @property
-    def classifier(self) -> Literal["linear"]:
-        return "linear"
+    default_model: ClassVar[str] = "linear"
 
     def edges(self, sample_rate: int) -> np.ndarray:
         """Delays in samples, up to half a frame."""

@@ -59,10 +59,6 @@ class Settings(FeatureSettings):
         """The fixed (filters, dimensions) matrix that follows the log."""
         return np.eye(self.filters)
 
-    def frame_count(self, sample_rate: int) -> tuple[float, float]:
-        hop = to_samples(self.hop_ms, sample_rate)
-        return 1 / hop, 1 - to_samples(self.frame_ms, sample_rate) / hop
-
     def check(self, sample_rate: int) -> None:
         top = self.high_hz or sample_rate / 2
         frame = to_samples(self.frame_ms, sample_rate)

@@ -8,7 +8,7 @@ averages, the frames' own depth, and the skewness of the first average.
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -27,9 +27,7 @@ class Settings(FeatureSettings):
     smoothing_hz: Annotated[float, Ge(1), Le(4000)] = 500.0
     splits_hz: tuple[Annotated[float, Ge(1)], ...] = (300.0, 1000.0, 2000.0, 4000.0)
 
-    @property
-    def classifier(self) -> Literal["linear"]:
-        return "linear"
+    default_model: ClassVar[str] = "linear"
 
     def edges(self, sample_rate: int) -> np.ndarray:
         """The bands' first bins, and the end. Splits at or above half the sample rate are dropped."""

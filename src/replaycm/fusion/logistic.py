@@ -1,54 +1,55 @@
 """Class-balanced logistic regression, whose output is a log-likelihood ratio: for fusion and calibration."""
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-MAX_STEPS, TOLERANCE = 100, 1e-6
-FUSION_PENALTY = 5.0  # 1 / scikit-learn's C
-MIN_SLOPE = 1e-3  # a standard deviation of dev scores
+from replaycm.fusion.systems import Calibration
+
+FUSION_C = 0.2
+MIN_SLOPE = 1e-3  # for a standard deviation of dev scores
+WILD_DISTANCE = 4
+FEWEST_FOR_QUARTILES = 5
+
+
+def is_ordinary(scores: np.ndarray, genuine: np.ndarray) -> np.ndarray:
+    """False for a wild score, such as a silent recording's. A single one would decide a fit, so none enters.
+
+    The span from the lower to the upper quartile of both classes is the yardstick. A wild score lies more
+    than `WILD_DISTANCE` spans outside it.
+    """
+    if min(genuine.sum(), (~genuine).sum()) < FEWEST_FOR_QUARTILES:
+        return np.ones_like(genuine)
+    low = min(np.quantile(scores[members], 0.25, method="higher") for members in (genuine, ~genuine))
+    high = max(np.quantile(scores[members], 0.75, method="lower") for members in (genuine, ~genuine))
+    reach = WILD_DISTANCE * (high - low)
+    return (low - reach <= scores) & (scores <= high + reach) if reach > 0 else np.ones_like(genuine)
 
 
 def _regress(
-    inputs: np.ndarray, genuine: np.ndarray, weight: np.ndarray, penalty: float
+    inputs: np.ndarray, genuine: np.ndarray, weight: np.ndarray, c: float
 ) -> tuple[np.ndarray, float]:
-    """Minimise the weighted log loss plus `penalty` · |weights|² / 2 by Newton's method.
-
-    scikit-learn gives the same, but its import alone would leave every other core idle for over a second.
-    """
-    design, sign = np.column_stack([inputs, np.ones(len(inputs))]), np.where(genuine, 1.0, -1.0)
-    ridge = np.r_[np.full(inputs.shape[1], penalty), 1e-12]
-
-    def loss(parameters: np.ndarray) -> float:
-        return weight @ np.logaddexp(0, -sign * (design @ parameters)) + ridge @ parameters**2 / 2
-
-    parameters = np.zeros(design.shape[1])
-    for _ in range(MAX_STEPS):
-        posterior = (1 + np.tanh(design @ parameters / 2)) / 2
-        gradient = (weight * (posterior - genuine)) @ design + ridge * parameters
-        curvature = (design.T * (weight * posterior * (1 - posterior))) @ design + np.diag(ridge)
-        step, current = np.linalg.solve(curvature, gradient), loss(parameters)
-        while loss(parameters - step) > current and np.abs(step).max() > TOLERANCE:
-            step /= 2
-        parameters -= step
-        if np.abs(step).max() <= TOLERANCE:
-            break
-    return parameters[:-1], float(parameters[-1])
+    model = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-8).fit(inputs, genuine, weight)
+    return model.coef_[0], float(model.intercept_[0])
 
 
 def _balance(genuine: np.ndarray) -> np.ndarray:
+    """Trial weights that sum to a half in each class."""
     return np.where(genuine, 0.5 / genuine.sum(), 0.5 / (~genuine).sum())
 
 
 def balanced_logistic(inputs: np.ndarray, genuine: np.ndarray) -> tuple[np.ndarray, float]:
     """Weights and bias for standardised (trials, streams). The penalty matters less as the trials grow."""
-    return _regress(inputs, genuine, _balance(genuine) * len(genuine), FUSION_PENALTY)
+    return _regress(inputs, genuine, _balance(genuine) * len(genuine), FUSION_C)
 
 
-def calibrate(scores: np.ndarray, genuine: np.ndarray) -> tuple[float, float]:
-    """The positive slope and the offset that turn scores into log-likelihood ratios.
+def calibrate(scores: np.ndarray, genuine: np.ndarray) -> Calibration:
+    """Fit the map to log-likelihood ratios.
 
     Each trial counts a little towards the other class (Platt's targets), so the map stays finite even when
     the classes separate perfectly.
     """
+    ordinary = is_ordinary(scores, genuine)
+    scores, genuine = scores[ordinary], genuine[ordinary]
     centre, spread = scores.mean(), scores.std() or 1.0
     doubt = 1 / (min(genuine.sum(), (~genuine).sum()) + 2)
     weight = _balance(genuine)
@@ -56,8 +57,8 @@ def calibrate(scores: np.ndarray, genuine: np.ndarray) -> tuple[float, float]:
         np.tile((scores - centre) / spread, 2)[:, None],
         np.concatenate([genuine, ~genuine]),
         np.concatenate([weight * (1 - doubt), weight * doubt]),
-        penalty=1e-9,
+        c=1e9,
     )
     if slope < MIN_SLOPE:  # no better than chance on dev: keep the order, and claim next to nothing
         slope, offset = MIN_SLOPE, 0.0
-    return float(slope / spread), float(offset - slope * centre / spread)
+    return Calibration(float(slope / spread), float(offset - slope * centre / spread))

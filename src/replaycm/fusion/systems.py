@@ -34,6 +34,13 @@ def split_name(name: str) -> tuple[str, list[str]]:
     return kind, streams.split("+")
 
 
+def is_system_of(name: str, streams: Iterable[str]) -> bool:
+    """Whether this names a system of some of these streams."""
+    kind, own = split_name(name)
+    kinds = SINGLE_KINDS if len(own) == 1 else COMBINED_KINDS
+    return kind in kinds and name == system_name(kind, set(streams).intersection(own))
+
+
 @dataclass(frozen=True)
 class System:
     """`mean` and `logistic` systems are affine in the raw scores, and label by their dev EER threshold."""
@@ -67,3 +74,47 @@ class System:
 
     def labelled(self, fused_scores: np.ndarray) -> Output:
         return Output(fused_scores, fused_scores > self.threshold)
+
+
+class Calibration(NamedTuple):
+    """The increasing affine map from a system's scores to log-likelihood ratios."""
+
+    slope: float
+    offset: float
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return self.slope * scores + self.offset
+
+
+@dataclass(frozen=True)
+class FittedSystems:
+    """Every system as fitted on dev, and the one that dev selects. The mappings go by a system's name."""
+
+    systems: dict[str, System]
+    dev_eers: dict[str, float]
+    dev_thresholds: dict[str, float]  # where the two errors are equal on dev
+    cross_fitted: dict[str, np.ndarray]  # the logistic systems' dev scores
+    selected: str
+    reason: str
+    calibration: Calibration  # of the selected system
+
+    @property
+    def streams(self) -> list[str]:
+        return [system.streams[0] for system in self.systems.values() if system.kind == "raw"]
+
+    @property
+    def threshold(self) -> float:
+        """The detector's, as a log-likelihood ratio."""
+        return float(self.calibration(np.array(self.dev_thresholds[self.selected])))
+
+    def ranked_on_dev(self, *kinds: str) -> list[str]:
+        """The systems of these kinds by dev EER; of equals, the one with fewer streams first."""
+        names = [name for name in self.systems if name.partition("-")[0] in kinds]
+        return sorted(names, key=lambda name: (round(self.dev_eers[name], 12), name.count("+")))
+
+    def best_on_dev(self, *kinds: str) -> str | None:
+        return next(iter(self.ranked_on_dev(*kinds)), None)
+
+    def of_all_streams(self) -> list[str]:
+        streams = self.streams
+        return [system_name(kind, streams) for kind in COMBINED_KINDS] if len(streams) > 1 else []

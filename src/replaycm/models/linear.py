@@ -1,14 +1,53 @@
-"""The classifier of streams with one vector an utterance: linear discriminant analysis with shrinkage."""
+"""Linear discriminant analysis with shrinkage, on one vector an utterance. Frame features are pooled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Gt, Le
+
+from replaycm.models.base import ModelSettings, Utterances, as_vector, has_several_frames
+from replaycm.support.errors import InputError
+
+BLOCK_UTTERANCES = 1024
+MAX_DIMENSIONS = 4200  # a few covariance matrices of this size fill a job's memory
 
 
-def _moments(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and covariance of rows that come a block at a time."""
+@dataclass(frozen=True)
+class Settings(ModelSettings):
+    shrinkage: Annotated[float, Gt(0), Le(1)] = 0.05
+
+
+def fit(genuine: Utterances, spoof: Utterances, settings: Settings, threads: int) -> dict[str, np.ndarray]:
+    """The classes count equally and share a covariance, shrunk towards the total variances."""
+    pooled = has_several_frames(genuine, spoof)
+    (genuine_mean, genuine_covariance), (spoof_mean, spoof_covariance) = (
+        _moments(as_vector(frames, pooled=pooled) for frames in utterances) for utterances in (genuine, spoof)
+    )
+    within, gap = (genuine_covariance + spoof_covariance) / 2, genuine_mean - spoof_mean
+    variances = np.diag(within) + gap**2 / 4
+    # Mean subtraction leaves pooled means that are only rounding errors, and must get no weight.
+    constant = variances <= (1e-10 * variances.max() if pooled else 0)
+    variances[constant], gap[constant] = 1, 0
+    shrunk = (1 - settings.shrinkage) * within + settings.shrinkage * np.diag(variances)
+    return {
+        "weights": np.linalg.solve(shrunk, gap),
+        "centre": (genuine_mean + spoof_mean) / 2,
+        "pooled": np.array([pooled]),
+    }
+
+
+def _moments(vectors: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Their mean and covariance, with only a block of them in memory at a time."""
     count, origin, total, products = 0, np.zeros(0), np.float64(0), np.float64(0)
-    for block in blocks:
+    while len(block := np.array(list(islice(vectors, BLOCK_UTTERANCES)))):
+        if block.shape[1] > MAX_DIMENSIONS:
+            raise InputError(
+                f"A linear model takes at most {MAX_DIMENSIONS} values an utterance, and this feature gives "
+                f"{block.shape[1]}. Use fewer dimensions."
+            )
         if not count:
             origin = block[0].astype(np.float64)  # keeps the products from cancelling
         shifted = block - origin
@@ -19,23 +58,10 @@ def _moments(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return origin + mean, products / count - np.outer(mean, mean)
 
 
-def fit(
-    genuine: Iterable[np.ndarray], spoof: Iterable[np.ndarray], *, shrinkage: float
-) -> dict[str, np.ndarray]:
-    """The classes count equally and share a covariance, shrunk towards the total variances."""
-    genuine_mean, genuine_covariance = _moments(genuine)
-    spoof_mean, spoof_covariance = _moments(spoof)
-    within, gap = (genuine_covariance + spoof_covariance) / 2, genuine_mean - spoof_mean
-    variances = np.diag(within) + gap**2 / 4
-    variances[variances <= 0] = 1  # a constant column, whose weight is zero anyway
-    weights = np.linalg.solve((1 - shrinkage) * within + shrinkage * np.diag(variances), gap)
-    return {"weights": weights, "centre": (genuine_mean + spoof_mean) / 2}
-
-
 class Model:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.weights, self.centre = arrays["weights"], arrays["centre"]
+        self.pooled = bool(np.any(arrays.get("pooled", False)))
 
     def score(self, frames: np.ndarray) -> float:
-        """The log-likelihood ratio of an utterance's (1, dimensions) vector."""
-        return float((frames[0] - self.centre) @ self.weights)
+        return float((as_vector(frames, pooled=self.pooled) - self.centre) @ self.weights)

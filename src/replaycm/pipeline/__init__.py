@@ -1,1 +1,1 @@
-"""Settings, cache keys, HDF5 files, and the jobs that the workflow's rules call."""
+"""What the workflow's rules call: settings, cache keys, one module a stage, and publishing."""

@@ -1,92 +1,74 @@
-"""What a job is given, and reading and writing the small cache files."""
+"""Reading and writing what stages exchange: dataclasses, each in an HDF5 file with a checksum."""
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
-
+from replaycm.support import records
 from replaycm.support.errors import InputError
-from replaycm.support.records import HDF5_ERRORS, Record, open_hdf5, read, to_bytes
+from replaycm.support.serialising import Arrays, restored, to_json
 
+T = TypeVar("T")
 CHECKSUMS = ".checksums.json"
 
 
 class DamagedFileError(InputError):
-    def __init__(self, path: Path | str) -> None:
-        kind = "folder" if Path(path).is_dir() else "file"
-        super().__init__(
-            f"The cache {kind} {path} is damaged. Delete it and run again: it will be recomputed."
-        )
+    pass
 
 
 @dataclass(frozen=True)
-class Job:
-    """What a stage is given. Inputs are earlier stages' outputs; lists are JSON that the plan wrote."""
+class Bundle:
+    """Files for results/NAME, by their path in it, and what to print about them when the run ends."""
 
-    inputs: dict[str, list[str]]
-    lists: dict[str, str]
-    params: dict[str, Any]
-    threads: int = 1
-
-    def records(self, name: str) -> list[Record]:
-        return [load(path) for path in self.inputs[name]]
-
-    def record(self, name: str) -> Record:
-        (path,) = self.inputs[name]
-        return load(path)
-
-    def read_list(self, name: str) -> Any:
-        return json.loads(Path(self.lists[name]).read_bytes())
+    files: dict[str, bytes]
+    summary: str = ""
 
 
 @contextmanager
-def reading(path: Path | str) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     """Turn whatever h5py makes of a damaged file into the cure."""
     try:
         yield
     except (PermissionError, FileNotFoundError):
         raise
-    except HDF5_ERRORS:
-        raise DamagedFileError(path) from None
+    except records.HDF5_ERRORS:
+        raise DamagedFileError(
+            f"The cache {'folder' if path.is_dir() else 'file'} {path} is damaged. Delete it and run again: "
+            "it will be recomputed."
+        ) from None
 
 
-def load(path: Path | str) -> Record:
-    with reading(path), open_hdf5(Path(path)) as file:
-        return read(file)
+def load(kind: type[T], path: Path) -> T:
+    """A stage's output, or one of the JSON lists that planning writes."""
+    if path.suffix == ".json":
+        return restored(kind, json.loads(path.read_bytes()), {})
+    with reading(path), records.open_hdf5(path) as file:
+        plain, arrays = records.read(file)
+    return restored(kind, plain, arrays)
 
 
-def save(path: Path, meta: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-    path.write_bytes(to_bytes(Record(meta, dict(arrays))))
-
-
-def save_bundle(path: Path, files: Mapping[str, str | bytes], **meta: Any) -> None:
-    """Files for results/NAME, by their path in it. A `summary` among `meta` is printed when the run ends."""
-    contents = {
-        name: content.encode() if isinstance(content, str) else content for name, content in files.items()
-    }
-    save(path, meta, {name: np.frombuffer(content, np.uint8) for name, content in contents.items()})
+def save(path: Path, record: Any) -> None:
+    arrays: Arrays = {}
+    plain = json.loads(to_json(record, arrays))
+    path.write_bytes(records.to_bytes(records.Record(plain, arrays)))
 
 
 def seal(folder: Path) -> None:
-    """Give a cached folder the checksums that the HDF5 files carry within."""
-    checksums = {path.name: zlib.crc32(path.read_bytes()) for path in sorted(folder.iterdir())}
-    (folder / CHECKSUMS).write_text(json.dumps(checksums))
+    """Give a cached folder the checksums that HDF5 files carry within."""
+    (folder / CHECKSUMS).write_text(json.dumps(_checksums(folder)))
 
 
-def check_seal(folder: Path, names: Iterable[str]) -> None:
-    try:
-        checksums = json.loads((folder / CHECKSUMS).read_bytes())
-        if all(zlib.crc32((folder / name).read_bytes()) == checksums[name] for name in names):
-            return
-    except (FileNotFoundError, KeyError, ValueError):
-        pass
-    raise DamagedFileError(folder)
+def check_seal(folder: Path) -> None:
+    with reading(folder):
+        if not (folder / CHECKSUMS).exists() or json.loads((folder / CHECKSUMS).read_bytes()) != _checksums(
+            folder
+        ):
+            raise ValueError("the checksums do not match")
 
 
-def bundle_files(bundle: Record) -> dict[str, bytes]:
-    return {name: content.tobytes() for name, content in bundle.arrays.items()}
+def _checksums(folder: Path) -> dict[str, int]:
+    return {path.name: zlib.crc32(path.read_bytes()) for path in sorted(folder.glob("[!.]*"))}

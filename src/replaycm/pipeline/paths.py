@@ -1,4 +1,4 @@
-"""The layout of the results folder."""
+"""Where a run keeps its files."""
 
 import fcntl
 import os
@@ -7,12 +7,12 @@ from pathlib import Path
 
 RESULTS = Path("results")
 CACHE = RESULTS / "cache"
-MANIFEST = "manifest.json"  # in results/NAME: what was published, and from what
-PLANNED = ".planned.json"  # in results/NAME: the cache entries of the latest run, finished or not
+# What planning writes: recipes, and lists such as a shard's recordings. Every run writes them again.
+PLAN = Path(".snakemake/replaycm")
 
 
 def recipe_path(key: str) -> Path:
-    return CACHE / "recipes" / f"{key}.json"
+    return PLAN / "recipes" / f"{key}.json"
 
 
 def lock(path: Path, *, waiting_message: str = "") -> int:

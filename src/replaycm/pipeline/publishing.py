@@ -1,112 +1,90 @@
-"""Copying cached bundles into results/NAME, and removing whatever an earlier configuration left there."""
+"""The job that copies cached bundles into results/NAME, in place of an earlier configuration's files."""
 
+import argparse
+import hashlib
 import json
 import os
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from replaycm.pipeline.paths import CACHE, MANIFEST, PLANNED, lock
+import yaml
+
+from replaycm.pipeline.cache import Bundle, load
+from replaycm.pipeline.manifest import MANIFEST, PLANNED, SETTINGS, Manifest
+from replaycm.pipeline.paths import CACHE, lock
 from replaycm.support.atomic import PARTIAL, remove, write_atomically, write_if_different
-from replaycm.support.errors import InputError
-from replaycm.support.exits import reported_errors
+from replaycm.support.errors import InputError, refuse
+from replaycm.support.exits import job_errors
 
-SETTINGS = "settings.yaml"
 LOCK = CACHE / ".publishing.lock"
-FIXED_NAMES = ("eer.csv", "inputs.csv", "report.html", "detector.h5")
+LONG_AGO = (1, 1)
 
 
-def _read_state(path: Path, *fields: str) -> dict[str, Any]:
-    try:
-        state = dict(json.loads(path.read_bytes()))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (ValueError, TypeError):
-        state = {}
-    if not state.keys() >= {"key", "cache", *fields}:
-        raise InputError(f"{path} is damaged. Delete it and run the experiment again: it will be restored.")
-    return state
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """What was published, and from what; empty if nothing was."""
-    return _read_state(folder / MANIFEST, "files", "summary")
-
-
-def read_planned(folder: Path) -> dict[str, Any]:
-    """The record of the latest run, finished or not; empty if there was none."""
-    return _read_state(folder / PLANNED, "settings")
-
-
-def record_plan(folder: Path, planned: bytes) -> None:
-    """After this, a job that outlived an earlier run can publish only what this one would."""
-    descriptor = lock(LOCK)
-    try:
-        write_if_different(folder / PLANNED, planned)
-    finally:
-        os.close(descriptor)
-
-
-def published_files(folder: Path) -> list[str]:
-    """The names in the folder that the workflow wrote; without a manifest, those that are surely its own."""
-    if manifest := read_manifest(folder):
-        listed = (name for names in manifest["files"].values() for name in names)
-        return [SETTINGS, *(name for name in listed if ".." not in Path(name).parts and name[:1] != "/")]
-
-    from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
-
-    scores = (
-        path.relative_to(folder).as_posix()
-        for kind in (*SINGLE_KINDS, *COMBINED_KINDS)
-        for subset in ("dev", "eval")
-        for path in folder.glob(f"scores/{kind}-*/{subset}.txt")
-    )
-    return [SETTINGS, *FIXED_NAMES, *scores]
-
-
-def is_published(folder: Path, key: str, bundles: list[str]) -> bool:
-    """Whether the folder holds every file of these bundles, from the configuration with this key."""
-    manifest = read_manifest(folder)
-    if manifest.get("key") != key or not manifest["files"].keys() >= set(bundles):
-        return False
-    return all(
-        (folder / name).exists() for bundle in bundles for name in [SETTINGS, *manifest["files"][bundle]]
+def refuse_others_files(folder: Path, names: Iterable[str], manifest: Manifest) -> None:
+    refuse(
+        [
+            str(folder / name)
+            for name in names
+            if os.path.lexists(folder / name) and not manifest.wrote(folder, name)
+        ],
+        "These files have the names of results, but the workflow did not write them, or they were edited "
+        "since",
+        "move or delete them, or set another experiment",
     )
 
 
-def publish(folder: Path, target: str, bundles: list[str]) -> None:
-    """Each step leaves the manifest listing at least what is there, so a kill at any point is recoverable."""
-    import yaml
-
-    from replaycm.pipeline.cache import bundle_files, load
-
-    loaded = {path: load(path) for path in bundles}
+def publish(request: Path, bundle_paths: list[Path], outputs: list[Path]) -> None:
+    """The manifest lists a file before it is written and until it is removed, so any kill is recoverable."""
+    asked, bundles = (
+        json.loads(request.read_bytes()),
+        {str(path): load(Bundle, path) for path in bundle_paths},
+    )
+    folder = Path(asked["folder"])
     lock(LOCK)
-    planned, manifest = read_planned(folder), read_manifest(folder)
-    # A job that outlived a killed run must not put its files under the next run's settings.
-    if not {Path(path).stem for path in bundles} <= set(planned.get("cache", ())):
+    planned, manifest = Manifest.read(folder / PLANNED), Manifest.read(folder / MANIFEST)
+    if planned.key != asked["key"]:  # this job outlived a killed run
         raise InputError(f"Another run has taken over {folder}. Run this one again when that has ended.")
-    _remove(folder, folder.rglob(f".*{PARTIAL}"))
-    if manifest.get("key") != planned["key"]:
-        _remove(folder, (folder / name for name in published_files(folder)))
-        manifest = {"files": {}, "summary": {}, "cache": []}
-    settings = planned.pop("settings")
-    manifest = {**manifest, **planned, "cache": sorted({*manifest["cache"], *planned["cache"]})}
-    for path, bundle in loaded.items():
-        manifest["files"][path] = sorted(bundle.arrays)
-        manifest["summary"][path] = bundle.meta.get("summary", "")
-    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
 
-    files = {SETTINGS: yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode()}
-    for bundle in loaded.values():
-        files |= bundle_files(bundle)
-    for name in sorted(files, key=target.__eq__):
-        write_atomically(folder / name, files[name])
-    if target not in files:
-        reason = manifest["summary"][bundles[-1]] if target == "detector.h5" else "Check its name."
-        raise InputError(f"This experiment does not make {folder / target}. {reason}")
+    files = {SETTINGS: yaml.safe_dump(planned.settings, sort_keys=False, allow_unicode=True).encode()}
+    for bundle in bundles.values():
+        files |= bundle.files
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    refuse_others_files(folder, files, manifest)
+    is_current = manifest.key == planned.key
+    outdated = (
+        [name for name in digests if manifest.sha256.get(name) != digests[name]]
+        if is_current
+        else manifest.names
+    )
+    _remove(folder, folder.rglob(f".*{PARTIAL}"))
+    _remove(folder, (folder / name for name in outdated if manifest.wrote(folder, name)))
+
+    kept = manifest if is_current else Manifest()
+    manifest = replace(
+        planned,
+        files=dict(
+            sorted((kept.files | {path: sorted(bundle.files) for path, bundle in bundles.items()}).items())
+        ),
+        sha256=dict(sorted((kept.sha256 | digests).items())),
+        summary=dict(
+            sorted((kept.summary | {path: bundle.summary for path, bundle in bundles.items()}).items())
+        ),
+        cache=sorted({*kept.cache, *planned.cache, *(path.stem for path in bundle_paths)}),
+    )
+    write_atomically(folder / MANIFEST, manifest.to_bytes(without="settings"))
+    # The rule's own outputs come last, so that they stand for all the rest.
+    for name in sorted(files, key=lambda name: (folder / name in outputs, folder / name == outputs[0])):
+        write_if_different(folder / name, files[name])
+    os.utime(request, LONG_AGO)
+
+    for path in outputs:
+        if path.relative_to(folder).as_posix() not in files:
+            reasons = " ".join(bundle.summary for bundle in bundles.values() if not bundle.files)
+            raise InputError(
+                f"This experiment does not make {path}. {reasons or 'Its report does not need it.'}"
+            )
 
 
 def _remove(folder: Path, paths: Iterable[Path]) -> None:
@@ -119,5 +97,10 @@ def _remove(folder: Path, paths: Iterable[Path]) -> None:
 
 
 if __name__ == "__main__":
-    with reported_errors():
-        publish(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--request", type=Path)
+    parser.add_argument("--bundles", type=Path, nargs="+")
+    parser.add_argument("--output", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    with job_errors():
+        publish(arguments.request, arguments.bundles, arguments.output)

@@ -22,14 +22,17 @@ class Resources(NamedTuple):
         return cls(threads, BASE_MB + math.ceil(megabytes), BASE_MINUTES + math.ceil(seconds / 60))
 
 
-class Audio(NamedTuple):
-    """How much audio a job covers."""
+SMALL_JOB = Resources.of()
+
+
+class AudioSize(NamedTuple):
+    """How much audio a job covers, in seconds."""
 
     seconds: float
     longest: float
 
 
-def for_signals(audio: Audio) -> Resources:
+def for_signals(audio: AudioSize) -> Resources:
     """Decoding, synthesis or features: the CQCC of the longest recording sets the memory."""
     return Resources.of(seconds=0.02 * audio.seconds, megabytes=1.5 * audio.longest)
 
@@ -38,17 +41,17 @@ def _pass_seconds(audio_seconds: float, components: int) -> float:
     return 100 * audio_seconds * 5e-6 * (1 + components / 200)
 
 
-def for_training(audio_seconds: float, components: int, iterations: int) -> Resources:
-    seconds = iterations * _pass_seconds(audio_seconds, components)
+def for_training(audio_seconds: float, size: int | None, passes: int) -> Resources:
+    if size is None:  # a covariance matrix of the longest vectors allowed
+        return Resources.of(seconds=passes * _pass_seconds(audio_seconds, 0), megabytes=600)
+    seconds = passes * _pass_seconds(audio_seconds, size)
     # Short jobs fill the cores side by side; only long ones gain from threads. The run time allows for one.
     threads = min(MAX_THREADS, 1 + int(seconds / 900))
     frames_mb = min(300, 0.04 * audio_seconds)
-    return Resources.of(
-        seconds=seconds, megabytes=frames_mb + threads * (20 + components / 40), threads=threads
-    )
+    return Resources.of(seconds=seconds, megabytes=frames_mb + threads * (20 + size / 40), threads=threads)
 
 
-def for_scoring(audio: Audio, sizes: list[int]) -> Resources:
+def for_scoring(audio: AudioSize, sizes: list[int]) -> Resources:
     seconds = sum(2 * _pass_seconds(audio.seconds, components) for components in sizes)
     return Resources.of(seconds=seconds, megabytes=0.1 * audio.longest + sum(sizes) / 50)
 

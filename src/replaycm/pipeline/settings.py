@@ -1,36 +1,28 @@
-"""Every setting of an experiment, with its default and its limits."""
+"""Every setting of an experiment, with its default and its limits. A model brings its own section."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, make_dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from annotated_types import Ge, Interval, Le, MinLen
+from pydantic import BeforeValidator
 
-from replaycm.features.base import Extractor
-from replaycm.features.definitions import BUILT_IN, resolve
-from replaycm.pipeline.user_code import GATHERED, with_sources
+from replaycm.corpus.utterances import SUBSETS
+from replaycm.features.definitions import BUILT_IN
+from replaycm.models.base import model_kinds, model_module
 from replaycm.support.errors import InputError
-from replaycm.support.validation import suggestion, validated
+from replaycm.support.sections import Section
+from replaycm.support.validation import validated
 
-MAX_STREAMS = 12
-STREAM_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
-MAX_NAME_LETTERS = 220  # the streams' names together make one folder name
 DEMO = "demo"
+NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"  # of a stream or a test set
 KEYWORDS = ("type", "scale", "normalize", "model", "polarity", "threshold")
 
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, str):
-        return value.replace(",", " ").split()
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _not_a_truth_value(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("Give a number")
-    return value
+Seed = Annotated[int, Ge(0), Le(2**32 - 1)]
+DemoCount = Annotated[int, Ge(8), Le(200_000)]
 
 
 def _not_a_decimal(value: Any) -> Any:
@@ -39,145 +31,78 @@ def _not_a_decimal(value: Any) -> Any:
     return value
 
 
-def _whole(low: int, high: int) -> Any:
-    return Field(ge=low, le=high), BeforeValidator(_not_a_truth_value)
-
-
-Seed = Annotated[int, *_whole(0, 2**32 - 1)]
-Candidates = (
-    BeforeValidator(_listed),
-    Field(min_length=1),
-    AfterValidator(lambda values: sorted(set(values))),
-)
-
-
-class _Section:
-    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False, "coerce_numbers_to_str": True}
-
-
 @dataclass(frozen=True)
-class GmmSettings(_Section):
-    components: Annotated[list[Annotated[int, *_whole(1, 8192)]], *Candidates] = field(
-        default_factory=lambda: [64, 128, 256, 512]
-    )
-    iterations: Annotated[int, *_whole(1, 1000)] = 20
+class CohortSettings(Section):
+    size: Annotated[list[Annotated[int, Ge(2), Le(1000)]], MinLen(1)] = field(default_factory=lambda: [30])
     seed: Seed = 0
 
 
 @dataclass(frozen=True)
-class LinearSettings(_Section):
-    shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.05
-
-
-@dataclass(frozen=True)
-class CohortSettings(_Section):
-    size: Annotated[list[Annotated[int, *_whole(2, 1000)]], *Candidates] = field(default_factory=lambda: [30])
+class DemoSettings(Section):
+    train: DemoCount = 300
+    dev: DemoCount = 200
+    eval: DemoCount = 400
+    seconds: Annotated[float, Interval(ge=0.2, le=600)] = 3.1
     seed: Seed = 0
 
 
 @dataclass(frozen=True)
-class DemoSettings(_Section):
-    train: Annotated[int, *_whole(8, 200_000)] = 300
-    dev: Annotated[int, *_whole(8, 200_000)] = 200
-    eval: Annotated[int, *_whole(8, 200_000)] = 400
-    seconds: Annotated[float, Field(ge=0.2, le=600)] = 3.1
-    seed: Seed = 0
-
-
-@dataclass(frozen=True)
-class VerificationScores(_Section):
+class VerificationScores(Section):
     dev: str | None = None
     eval: str | None = None
 
 
 @dataclass(frozen=True)
-class ScoreStream(_Section):
-    """Another system's scores: `polarity` is the class that lies above `threshold`."""
+class CorpusSettings(Section):
+    """How to read a corpus: the experiment's own, or one under `tests`."""
 
-    dev: str
-    eval: str | None = None
-    threshold: float | Literal["dev"] = 0.0
-    polarity: Literal["genuine", "spoof"] = "genuine"
+    corpus: Annotated[str, MinLen(1)]
 
 
 @dataclass(frozen=True)
-class FeatureStream:
-    feature: dict[str, Any]
-    classifier: str
-    model: GmmSettings | LinearSettings
-    frame_count: tuple[float, float] | None
-
-
-@dataclass(frozen=True)
-class Settings(_Section):
-    corpus: Annotated[str, Field(min_length=1)] = DEMO
+class Settings(CorpusSettings):
+    corpus: Annotated[str, MinLen(1)] = DEMO
     experiment: Annotated[str | None, BeforeValidator(_not_a_decimal)] = None
-    streams: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)] = field(
-        default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"]
-    )
+    streams: Annotated[list[str], MinLen(1)] = field(default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"])
     features: dict[str, dict[str, Any]] = field(default_factory=dict)
-    gmm: GmmSettings = GmmSettings()
-    linear: LinearSettings = LinearSettings()
-    cohort: CohortSettings = CohortSettings()
+    cohort: CohortSettings = field(default_factory=CohortSettings)
+    tests: dict[str, CorpusSettings] = field(default_factory=dict)
     trim: bool = False
-    sample_rate: Annotated[int, *_whole(8000, 96000)] = 16000
-    shard_size: Annotated[int, *_whole(2, 100_000)] = 1200
-    verification_scores: VerificationScores = VerificationScores()
-    demo: DemoSettings = DemoSettings()
+    sample_rate: Annotated[int, Ge(8000), Le(96000)] = 16000
+    shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200
+    verification_scores: VerificationScores = field(default_factory=VerificationScores)
+    demo: DemoSettings = field(default_factory=DemoSettings)
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """Validated settings, and the complete definition of each stream in use, sorted by name."""
-
-    settings: Settings
-    streams: dict[str, FeatureStream | ScoreStream]
-
-    @property
-    def feature_streams(self) -> dict[str, FeatureStream]:
-        return {name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)}
-
-    def resolved(self) -> dict[str, Any]:
-        """A config that spells out every setting."""
-        definitions = {}
-        for name, stream in self.streams.items():
-            if isinstance(stream, ScoreStream):
-                definitions[name] = {"type": "scores", **asdict(stream)}
-            else:
-                definitions[name] = {
-                    key: value for key, value in stream.feature.items() if key not in GATHERED
-                }
-                # Only its own changes, so that the shared section still counts when this is edited and rerun.
-                shared = asdict(getattr(self.settings, stream.classifier))
-                if own := {key: value for key, value in asdict(stream.model).items() if value != shared[key]}:
-                    definitions[name][stream.classifier] = own
-        return asdict(replace(self.settings, streams=list(self.streams), features=definitions))
+@cache
+def settings_class() -> type[Settings]:
+    """`Settings` with a section for each kind of model, under the model's name."""
+    sections = {kind: model_module(kind).Settings for kind in model_kinds()}
+    fields = [(kind, section, field(default_factory=section)) for kind, section in sections.items()]
+    return make_dataclass("Settings", fields, bases=(Settings,), frozen=True)
 
 
-def load_experiment(config: Mapping[str, Any]) -> Experiment:
+def load_settings(config: Mapping[str, Any]) -> Settings:
     """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
-    settings = _in_lower_case(validated(Settings, _without_empty_sections(config)))
-    _check_stream_names(settings)
-    # A definition that is not in use is checked too: it is most often a misspelt built-in one.
-    defined = {name: _stream(name, settings) for name in sorted({*settings.features, *settings.streams})}
-    streams = {name: stream for name, stream in defined.items() if name in settings.streams}
-    for name, stream in streams.items():
-        if isinstance(stream, FeatureStream) and stream.feature["type"] == "python":
-            streams[name] = replace(stream, feature=with_sources(name, stream.feature))
-    return Experiment(settings, streams)
-
-
-def _without_empty_sections(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A section whose lines are all commented out reads as null."""
-    sections = ("features", "gmm", "linear", "cohort", "verification_scores", "demo")
-    kept = {key: value for key, value in config.items() if value is not None or key not in sections}
-    if isinstance(kept.get("features"), Mapping):
-        kept["features"] = {name: {} if value is None else value for name, value in kept["features"].items()}
-    return kept
+    values = dict(config)
+    if isinstance(tests := values.get("tests"), Mapping):
+        values["tests"] = {
+            name: test if isinstance(test, Mapping) else {"corpus": test} for name, test in tests.items()
+        }
+    settings = _in_lower_case(validated(settings_class(), values))
+    taken = list(SUBSETS)
+    for name in settings.tests:
+        if not re.fullmatch(NAME, name) or name.lower() in taken:
+            raise InputError(
+                f"tests: {name!r} cannot name a test set. Use letters, digits, _, . and -, and none of "
+                f"{', '.join(taken)}."
+            )
+        taken.append(name.lower())
+    return settings
 
 
 def _in_lower_case(settings: Settings) -> Settings:
-    """The field writes MFCC and CMS in capitals. Users' own names and paths keep their case."""
+    """People write MFCC and CMS in capitals. Users' own names and paths keep their case."""
 
     def name_of(name: str) -> str:
         return name.lower() if name.lower() in BUILT_IN else name
@@ -193,47 +118,3 @@ def _in_lower_case(settings: Settings) -> Settings:
     is_demo = settings.corpus.lower() == DEMO and not Path(settings.corpus).exists()
     streams = [name_of(name) for name in settings.streams]
     return replace(settings, corpus=DEMO if is_demo else settings.corpus, streams=streams, features=features)
-
-
-def _check_stream_names(settings: Settings) -> None:
-    names = settings.streams
-    if len(names) > MAX_STREAMS:
-        raise InputError(
-            f"streams: every subset is tried, so the limit is {MAX_STREAMS}, not {len(names)}. Drop some."
-        )
-    if len("+".join(names)) > MAX_NAME_LETTERS:
-        raise InputError(f"streams: the names may have {MAX_NAME_LETTERS} characters together. Shorten them.")
-    for position, name in enumerate(names):
-        if not re.fullmatch(STREAM_NAME, name):
-            raise InputError(f"streams: {name!r} cannot be a name. Use letters, digits, _, . and -.")
-        if name.lower() in map(str.lower, names[:position]):
-            raise InputError(f"streams: {name} is listed twice. Remove one.")
-        if name not in BUILT_IN and name not in settings.features:
-            cure = suggestion(name, [*BUILT_IN, *settings.features])
-            raise InputError(f"streams: {name} is neither built in nor defined under features. {cure}")
-
-
-def _stream(name: str, settings: Settings) -> FeatureStream | ScoreStream:
-    prefix = f"features.{name}."
-    # Inside a mapping given with --config, every value arrives as text.
-    definition = {
-        key: None if value in ("null", "None") else value
-        for key, value in settings.features.get(name, {}).items()
-    }
-    if definition.get("type") == "scores":
-        del definition["type"]
-        return validated(ScoreStream, definition, prefix=prefix)
-    changes = {kind: definition.pop(kind) for kind in ("gmm", "linear") if kind in definition}
-    feature = resolve(name, definition, settings.sample_rate)
-    typed = Extractor(feature, settings.sample_rate).settings
-    classifier = typed.classifier
-    own = changes.pop(classifier, {})
-    for other in changes:
-        raise InputError(f"{prefix}{other}: this stream's classifier is {classifier}. Remove the setting.")
-    if not isinstance(own, dict):
-        raise InputError(
-            f"{prefix}{classifier}: give a mapping of settings, as for {classifier} at the top level."
-        )
-    shared = getattr(settings, classifier)
-    model = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{classifier}.")
-    return FeatureStream(feature, classifier, model, typed.frame_count(settings.sample_rate))

@@ -1,6 +1,7 @@
 """Ending a process on a fault that is the user's to mend."""
 
 import errno
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,3 +36,12 @@ def _full_list(error: InputError) -> str:
     with NamedTemporaryFile(prefix="replaycm-offenders-", suffix=".txt", delete=False) as file:
         file.write("".join(f"{offender}\n" for offender in error.offenders).encode(errors="backslashreplace"))
     return f"\nAll {len(error.offenders):,} are listed in {file.name}"
+
+
+@contextmanager
+def job_errors() -> Iterator[None]:
+    """For a workflow job. Ctrl-C ends it at once, as a kill does, and the main process says so."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with reported_errors():
+        yield

@@ -67,7 +67,6 @@ class GMM(DensityMixin, BaseEstimator):
                 threads=effective_n_jobs(self.n_jobs),
             )
         self.weights_, self.means_, self.covariances_ = astuple(mixture)
-        self._current_mixture()
         self.lower_bound_, self.n_iter_ = self.lower_bounds_[-1], len(self.lower_bounds_)
         return self
 
@@ -91,18 +90,12 @@ class GMM(DensityMixin, BaseEstimator):
         return np.concatenate([softmax(densities.astype(np.float64), axis=1) for _, densities, _ in blocks])
 
     def _current_mixture(self) -> Mixture:
-        """Users may set or edit the parameters, as they can scikit-learn's, so the packed form is checked."""
+        """Made afresh, since users may set or edit the parameters, as they can scikit-learn's."""
         if not hasattr(self, "means_"):
             check_is_fitted(self, "means_")
-        given = [
-            np.ascontiguousarray(values, np.float64)
-            for values in (self.weights_, self.means_, self.covariances_)
-        ]
-        # A bytearray compares with an array's memory three times faster than NumPy compares numbers.
-        if getattr(self, "_seen", None) != [values.data for values in given]:
-            self._seen = [bytearray(values.data) for values in given]
-            self._mixture = Mixture(*map(np.copy, given))
-        return self._mixture
+        return Mixture(
+            *(np.asarray(part, np.float64) for part in (self.weights_, self.means_, self.covariances_))
+        )
 
     def _checked(self, X: ArrayLike) -> np.ndarray:
         # scikit-learn's validation takes a quarter of the time of scoring an utterance.

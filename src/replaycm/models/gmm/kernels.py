@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic
 
 from replaycm.support.compiled import kernel
@@ -17,7 +17,8 @@ def _bitcast(context: object, bits: object) -> tuple:
     )
 
 
-_as_float: Any = intrinsic(_bitcast)
+# The float32 with an int32's bits. NUMBA_DISABLE_JIT runs the kernels as Python, which has no intrinsics.
+_as_float: Any = (lambda bits: bits.view(np.float32)) if vars(config)["DISABLE_JIT"] else intrinsic(_bitcast)
 
 
 @kernel
@@ -34,7 +35,8 @@ def expand(frames: np.ndarray, centre: np.ndarray, inverse_scale: np.ndarray, ro
 
 @kernel
 def _largest(values: np.ndarray) -> np.float32:
-    # Floats are compared as integers that sort alike, since LLVM vectorises only that maximum.
+    # The compiler vectorises a maximum of integers but not of floats. With the lower bits of negative numbers
+    # flipped, a float's bits sort as the float does.
     bits = values.view(np.int32)
     best = np.int32(-(2**31))
     for k in range(len(bits)):

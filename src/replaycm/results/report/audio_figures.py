@@ -7,7 +7,7 @@ from replaycm.audio.framing import to_samples
 from replaycm.audio.reading import read_audio
 from replaycm.audio.trimming import trim
 from replaycm.results.report.canvas import COLOURS, GENUINE, SPOOF, Plot, legend_below, panels
-from replaycm.results.report.evidence import Evidence, Measurements
+from replaycm.results.report.inputs import CorpusAudio, ReportInputs
 from replaycm.results.report.names import displayed
 
 SHOWN_SECONDS = 5
@@ -16,23 +16,23 @@ RANGE_DB = 90
 EDGE_BAND = 1 / 8  # of the whole band, at each end
 
 
-def examples(evidence: Evidence) -> list[int]:
+def examples(inputs: ReportInputs) -> list[int]:
     """A genuine training recording and up to two replays, as like it as the corpus's columns can tell."""
-    genuine, spoofs = (np.flatnonzero(evidence.members["train"] & of) for of in evidence.labelled.values())
-    described = [evidence.columns[name] for name in ("speaker", *evidence.conditions)]
+    genuine, spoofs = (np.flatnonzero(inputs.members["train"] & of) for of in inputs.labelled.values())
+    described = [inputs.columns[name] for name in ("speaker", *inputs.conditions)]
     likeness = sum((column[spoofs] == column[genuine[0]]).astype(int) for column in described)
     first, *others = spoofs[np.argsort(-likeness, kind="stable")].tolist()
     different = (row for row in others if any(column[row] != column[first] for column in described))
     return [int(genuine[0]), first, *([next(different, others[0])] if others else [])]
 
 
-def spectrograms(evidence: Evidence) -> Plot:
-    rate, rows = evidence.settings["sample_rate"], examples(evidence)
+def spectrograms(inputs: ReportInputs) -> Plot:
+    rate, rows = inputs.settings["sample_rate"], examples(inputs)
     length, hop, top = 2 * to_samples(FRAME_MS / 2, rate), to_samples(HOP_MS, rate), rate / 2000
     levels = []
     for row in rows:
-        samples = read_audio(evidence.columns["path"][row], sample_rate=rate)
-        samples = trim(samples, rate) if evidence.settings["trim"] else samples
+        samples = read_audio(inputs.columns["path"][row], sample_rate=rate)
+        samples = trim(samples, rate) if inputs.settings["trim"] else samples
         levels.append(decibels(power_spectra(samples[: SHOWN_SECONDS * rate], length, hop)).T)
     loudest = max(level.max() for level in levels)
     bands = {"High band": (1 - EDGE_BAND, 1), "Whole band": (0, 1), "Low band": (0, EDGE_BAND)}
@@ -54,7 +54,7 @@ def spectrograms(evidence: Evidence) -> Plot:
         if column == 0:
             axes.set_ylabel(f"{title}\n(kHz)")
         if band == 0:
-            label, name = (evidence.columns[key][rows[column]] for key in ("label", "utterance"))
+            label, name = (inputs.columns[key][rows[column]] for key in ("label", "utterance"))
             axes.set_title(f"{'Genuine' if label == 'genuine' else 'Replayed'}: {displayed(name, 24)}", y=1)
         if band == len(bands) - 1:
             axes.set_xlabel("Time (s)")
@@ -70,16 +70,18 @@ def spectrograms(evidence: Evidence) -> Plot:
     return Plot("spectrograms", caption, figure)
 
 
-def mean_spectra(evidence: Evidence, audio: Measurements) -> Plot:
+def mean_spectra(inputs: ReportInputs, audio: CorpusAudio) -> Plot:
     spectra = audio.spectra
-    kilohertz = np.linspace(0, evidence.settings["sample_rate"] / 2000, len(spectra["train", "genuine"]))
+    kilohertz = np.linspace(0, inputs.settings["sample_rate"] / 2000, len(spectra["train", "genuine"]))
     figure, (levels, differences) = panels([1.6, 1.6], left=0.75, gap=0.35, legend_lines=1)
     for label, colour in (("genuine", GENUINE), ("spoof", SPOOF)):
         levels.plot(kilohertz, spectra["train", label], color=colour, label=label)
     levels.legend(loc="upper right")
     differences.axhline(0, color="#999999", linewidth=0.7)
     lines = []
-    for subset, colour in zip(["train", *evidence.outcome.measurable], ("black", *COLOURS[1:]), strict=False):
+    for subset, colour in zip(
+        ["train", *inputs.experiment.measurable], ("black", *COLOURS[1:]), strict=False
+    ):
         difference = spectra[subset, "spoof"] - spectra[subset, "genuine"]
         lines += differences.plot(kilohertz, difference, color=colour, linewidth=1.1, label=subset)
     levels.set(ylabel="Level in train (dBFS)")

@@ -7,7 +7,7 @@ import numpy as np
 
 from replaycm.audio.cues import Cues
 from replaycm.metrics.shortcuts import Rule, finding_limit
-from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.table import FIGURE, Column, Row, Table
 
 CUE_NAMES = {
@@ -30,24 +30,24 @@ class Audit(NamedTuple):
     explains_much: bool
 
 
-def audit_cues(evidence: Evidence) -> Audit | None:
+def audit_cues(inputs: ReportInputs) -> Audit | None:
     """Each cue's rule is fitted on the subsets before the one that it is measured on."""
-    if evidence.audio is None:
+    if inputs.audio is None:
         return None
-    earlier = ("train", "dev") if evidence.subset == "eval" else ("train",)
-    fitting, testing = evidence.trial_rows(*earlier), evidence.trial_rows(evidence.subset)
-    fitted_on, genuine = " and ".join(earlier), evidence.labelled["genuine"]
+    earlier = ("train", "dev") if inputs.subset == "eval" else ("train",)
+    fitting, testing = inputs.trial_rows(*earlier), inputs.trial_rows(inputs.subset)
+    fitted_on, genuine = " and ".join(earlier), inputs.labelled["genuine"]
     limit = 100 * finding_limit(genuine[testing])
     fitted_limit = 100 * finding_limit(genuine[fitting], fitted=True)
     rows = []
-    for cue, values in zip(Cues._fields, evidence.audio.cues.T, strict=True):
+    for cue, values in zip(Cues._fields, inputs.audio.cues.T, strict=True):
         rule = Rule.fit(values[fitting], genuine[fitting])
         fitted_eer, eer = (100 * rule.eer(values[part], genuine[part]) for part in (fitting, testing))
         found, suspected = eer < limit, fitted_eer < fitted_limit
         row: Row = dict(zip(("cue", "unit"), CUE_NAMES[cue], strict=True))
         row |= {
-            "genuine_median": float(np.median(values[testing][evidence.genuine])),
-            "spoof_median": float(np.median(values[testing][~evidence.genuine])),
+            "genuine_median": float(np.median(values[testing][inputs.genuine])),
+            "spoof_median": float(np.median(values[testing][~inputs.genuine])),
             "rule": _described(rule) if np.ptp(values[fitting]) else "constant",
             "fitted_eer": fitted_eer,
             "eer": eer,
@@ -58,20 +58,20 @@ def audit_cues(evidence: Evidence) -> Audit | None:
     columns = [
         Column("Cue", "cue"),
         Column(fitted_on.capitalize(), "fitted_eer", FIGURE, "EER of the cue alone"),
-        Column(evidence.subset.capitalize(), "eer", FIGURE, "EER of the cue alone"),
+        Column(inputs.subset.capitalize(), "eer", FIGURE, "EER of the cue alone"),
         Column("Finding", "finding"),
         Column("Taken as genuine", "rule"),
-        Column("Genuine", "genuine_median", "{:z.2f}", f"Median on {evidence.subset}"),
-        Column("Spoof", "spoof_median", "{:z.2f}", f"Median on {evidence.subset}"),
+        Column("Genuine", "genuine_median", "{:z.2f}", f"Median on {inputs.subset}"),
+        Column("Spoof", "spoof_median", "{:z.2f}", f"Median on {inputs.subset}"),
         Column("Unit", "unit"),
     ]
     note = (
-        f"Measured {'after trimming, ' * evidence.settings['trim']}as the features saw the audio. Each rule "
+        f"Measured {'after trimming, ' * inputs.settings['trim']}as the features saw the audio. Each rule "
         f"was set on {fitted_on}. Chance is 50%; with these trials, a shortcut is an EER below {limit:.1f}%. "
-        f"A suspect tells the classes apart on {fitted_on}, but not clearly on {evidence.subset}."
+        f"A suspect tells the classes apart on {fitted_on}, but not clearly on {inputs.subset}."
     )
     shortcuts = sorted((row for row in rows if row["highlight"]), key=lambda row: row["eer"])
-    result = evidence.results[evidence.outcome.selected, evidence.subset]["eer"]
+    result = inputs.experiment.figures(inputs.fitted.selected, inputs.subset)["eer"]
     much = any(50 - row["eer"] >= MUCH * (50 - result) for row in shortcuts)
     return Audit(Table("shortcuts", "Shortcut cues", note, columns, rows), shortcuts, limit, much)
 
@@ -82,8 +82,8 @@ def _described(rule: Rule) -> str:
     return f"{'far from' if rule.sign > 0 else 'near'} {rule.centre:.3g}"
 
 
-def shared_speakers(evidence: Evidence) -> dict[tuple[str, str], int]:
+def shared_speakers(inputs: ReportInputs) -> dict[tuple[str, str], int]:
     """How many speakers each pair of subsets shares, where both name theirs."""
-    speakers = {subset: evidence.values("speaker", subset) for subset in evidence.members}
+    speakers = {subset: inputs.values("speaker", subset) for subset in inputs.members}
     known = [subset for subset in speakers if speakers[subset]]
     return {(one, other): len(speakers[one] & speakers[other]) for one, other in combinations(known, 2)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from replaycm.fusion.systems import SINGLE_KINDS
 from replaycm.metrics.curves import Curve
-from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import displayed
 from replaycm.results.report.table import COUNT, FIGURE, Column, Row, Table
 
@@ -27,26 +27,29 @@ class Breakdown(NamedTuple):
 class Conditions:
     """`left_out` names the columns whose values are many and all rare, such as a recording's date."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        outcome, subset = evidence.outcome, evidence.subset
-        self.single_stream, self.dlfs = evidence.best(SINGLE_KINDS), evidence.best(["dlfs"])
+    def __init__(self, inputs: ReportInputs) -> None:
+        self.inputs = inputs
+        experiment, subset = inputs.experiment, inputs.subset
+        self.single_stream, self.dlfs = (
+            inputs.fitted.best_on_dev(*SINGLE_KINDS),
+            inputs.fitted.best_on_dev("dlfs"),
+        )
         systems = {
-            "eer": outcome.selected,
+            "eer": experiment.fitted.selected,
             "single_stream_eer": self.single_stream,
             "dlfs_eer": self.dlfs,
         }
         self._scores = {
-            key: outcome.labelled_output(system, subset).scores
+            key: experiment.labelled_output(system, subset).scores
             for key, system in systems.items()
-            if system and (key == "eer" or system != outcome.selected)
+            if system and (key == "eer" or system != experiment.fitted.selected)
         }
-        self._optimal = outcome.labelled_output(self.dlfs, subset).optimal if self.dlfs else None
-        self._accepted = evidence.accepted(subset)
+        self._optimal = experiment.labelled_output(self.dlfs, subset).optimal if self.dlfs else None
+        self._accepted = inputs.experiment.accepted(subset)
         self.breakdowns: list[Breakdown] = []
         self.left_out: list[str] = []
         self._novelty: list[Row] = []
-        for condition in evidence.conditions:
+        for condition in inputs.conditions:
             self._add(condition)
 
     def finest(self) -> Breakdown | None:
@@ -59,20 +62,20 @@ class Conditions:
             Column("In train", "seen"),
             Column("Values", "values", COUNT),
         ]
-        title = f"Seen and unseen in training, on {self.evidence.subset}"
+        title = f"Seen and unseen in training, on {self.inputs.subset}"
         note = "In percent. Conditions whose values were all seen are left out."
         return Table("seen_and_unseen", title, note, columns + _figure_columns(), self._novelty)
 
     def _add(self, condition: str) -> None:
-        evidence = self.evidence
-        values = evidence.columns[condition][evidence.trial_rows(evidence.subset)]
+        inputs = self.inputs
+        values = inputs.columns[condition][inputs.trial_rows(inputs.subset)]
         counts = Counter(filter(None, values))
         if not counts:
             return
         if len(counts) > MAX_VALUES and max(counts.values()) < FEW_TRIALS:
             self.left_out.append(displayed(condition))
             return
-        trained = evidence.values(condition, "train") if "train" in evidence.members else set()
+        trained = inputs.values(condition, "train") if "train" in inputs.members else set()
         rows = []
         for value, _ in counts.most_common(MAX_VALUES):
             seen = {"seen": "seen" if value in trained else "unseen"} if trained else {}
@@ -93,12 +96,12 @@ class Conditions:
         columns += [Column("DLFS chose most", "most_chosen"), Column("Caution", "caution")]
         # The number keeps apart names that differ only in what a file name cannot hold.
         name = f"condition{len(self.breakdowns) + 1}_{re.sub('[^A-Za-z0-9]+', '_', condition)[:40]}"
-        table = Table(name, f"By {displayed(condition)}, on {evidence.subset}", note, columns, rows)
-        self.breakdowns.append(Breakdown(condition, table, not any(values[evidence.genuine])))
+        table = Table(name, f"By {displayed(condition)}, on {inputs.subset}", note, columns, rows)
+        self.breakdowns.append(Breakdown(condition, table, not any(values[inputs.genuine])))
 
     def _measure(self, members: np.ndarray) -> Row:
         """A class that the members lack is taken whole from the subset."""
-        genuine = self.evidence.genuine
+        genuine = self.inputs.genuine
         own = {"genuine": members & genuine, "spoof": members & ~genuine}
         row: Row = {label: int(trials.sum()) for label, trials in own.items()}
         compared = members if row["genuine"] and row["spoof"] else members | (genuine == bool(row["spoof"]))
@@ -109,7 +112,7 @@ class Conditions:
         if min((compared & genuine).sum(), (compared & ~genuine).sum()) < FEW_TRIALS:
             row["caution"] = "few trials"
         if self.dlfs:
-            streams = self.evidence.outcome.systems[self.dlfs].streams
+            streams = self.inputs.fitted.systems[self.dlfs].streams
             row["choices"] = choices = self.choices(members)
             row["most_chosen"] = f"{streams[choices.argmax()]} ({choices.max() / choices.sum():.0%})"
         return row
@@ -117,7 +120,7 @@ class Conditions:
     def choices(self, members: np.ndarray) -> np.ndarray:
         """How many of these trials each stream of the best DLFS system decided."""
         assert self.dlfs and self._optimal is not None
-        streams = self.evidence.outcome.systems[self.dlfs].streams
+        streams = self.inputs.fitted.systems[self.dlfs].streams
         return np.bincount(self._optimal[members], minlength=len(streams))
 
 

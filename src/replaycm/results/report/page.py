@@ -9,37 +9,37 @@ from replaycm.results.report import audio_figures, score_figures, systems, verdi
 from replaycm.results.report.audit import audit_cues
 from replaycm.results.report.canvas import Picture, house_style, rendered
 from replaycm.results.report.conditions import Conditions
-from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import LONG_NAME, short_name, without_folders
-from replaycm.results.report.paper_tables import PaperTables
+from replaycm.results.report.paper_layout import PaperTables
 from replaycm.results.report.table import Table
 
 
 class Report:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.audit = audit_cues(evidence)
-        self.conditions = Conditions(evidence)
-        self.contenders = systems.contenders_table(evidence)
-        self.comparisons = systems.comparisons_table(evidence)
-        self.detector = systems.detector_table(evidence)
-        self.paper_tables = PaperTables(evidence).tables()
+    def __init__(self, inputs: ReportInputs) -> None:
+        self.inputs = inputs
+        self.audit = audit_cues(inputs)
+        self.conditions = Conditions(inputs)
+        self.contenders = systems.contenders_table(inputs)
+        self.comparisons = systems.comparisons_table(inputs)
+        self.detector = systems.detector_table(inputs)
+        self.paper_tables = PaperTables(inputs).tables()
 
     def summary(self) -> str:
         """For the end of a run, so that nobody quotes the EER without it."""
-        warning = verdict.shortcut_warning(self.evidence, self.audit)
+        warning = verdict.shortcut_warning(self.inputs, self.audit)
         return warning and f"Note: {warning}"
 
     def files(self) -> dict[str, str | bytes]:
         """By their path in results/NAME."""
-        pictures, synthetic = self._pictures(), self.evidence.synthetic
+        pictures, synthetic = self._pictures(), self.inputs.synthetic
         files: dict[str, str | bytes] = {
             f"figures/{name}.pdf": picture.pdf for name, picture in pictures.items()
         }
         for table in self._tables():
             files[f"tables/{table.name}.tex"] = table.latex(synthetic=synthetic)
-            if (name := f"tables/{table.name}.csv") not in self.evidence.published:
-                files[name] = table.csv(synthetic=synthetic)
+            if table.has_own_csv:
+                files[f"tables/{table.name}.csv"] = table.csv(synthetic=synthetic)
         return files | {"report.html": self._page(pictures)}
 
     def _tables(self) -> list[Table]:
@@ -49,25 +49,25 @@ class Report:
         return [table for table in tables if table.rows]
 
     def _pictures(self) -> dict[str, Picture]:
-        evidence = self.evidence
+        inputs = self.inputs
         with house_style():
             plots = [
-                score_figures.det(evidence),
-                score_figures.distributions(evidence),
-                score_figures.dlfs_choices(evidence, self.conditions),
-                *score_figures.size_sweeps(evidence),
+                score_figures.det(inputs),
+                score_figures.distributions(inputs),
+                score_figures.dlfs_choices(inputs, self.conditions),
+                *score_figures.size_sweeps(inputs),
             ]
-            if evidence.audio:
-                plots.append(audio_figures.spectrograms(evidence))
-                plots.append(audio_figures.mean_spectra(evidence, evidence.audio))
-            return {plot.name: rendered(plot, synthetic=evidence.synthetic) for plot in plots if plot}
+            if inputs.audio:
+                plots.append(audio_figures.spectrograms(inputs))
+                plots.append(audio_figures.mean_spectra(inputs, inputs.audio))
+            return {plot.name: rendered(plot, synthetic=inputs.synthetic) for plot in plots if plot}
 
     def _page(self, pictures: dict[str, Picture]) -> str:
-        evidence = self.evidence
+        inputs = self.inputs
         answers = [
-            verdict.about_trust(evidence, self.audit),
-            verdict.in_use(evidence, self.detector),
-            verdict.about_dlfs(evidence, self.comparisons),
+            verdict.about_trust(inputs, self.audit),
+            verdict.in_use(inputs, self.detector),
+            verdict.about_dlfs(inputs, self.comparisons),
             verdict.about_failures(self.conditions),
         ]
         environment = Environment(
@@ -79,13 +79,13 @@ class Report:
         )
         environment.globals.update(LONG_NAME=LONG_NAME, short_name=short_name)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        settings = without_folders(evidence.settings)
+        settings = without_folders(inputs.settings)
         return environment.get_template("report.html").render(
             report=self,
-            evidence=evidence,
-            result=evidence.results[evidence.outcome.selected, evidence.subset],
+            inputs=inputs,
+            result=inputs.experiment.figures(inputs.fitted.selected, inputs.subset),
             answers=[answer for answer in answers if answer],
             pictures=pictures,
-            every_system=systems.every_system(evidence),
+            every_system=systems.every_system(inputs),
             settings=yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None),
         )

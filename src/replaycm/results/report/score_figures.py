@@ -7,10 +7,11 @@ from statistics import NormalDist
 import numpy as np
 from matplotlib.artist import Artist
 
+from replaycm.fusion.streams import SizeChoice
 from replaycm.metrics.curves import Curve
 from replaycm.results.report.canvas import COLOURS, GENUINE, SPOOF, Plot, legend_below, panels
 from replaycm.results.report.conditions import Conditions
-from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import displayed, short_name
 
 DET_STREAMS = 4
@@ -32,21 +33,21 @@ def det_points(scores: np.ndarray, genuine: np.ndarray) -> np.ndarray:
     return points[:, np.r_[True, np.diff(points.round(2)).any(axis=0)]]
 
 
-def det(evidence: Evidence) -> Plot:
-    outcome, subset, genuine = evidence.outcome, evidence.subset, evidence.genuine
-    contenders = evidence.contenders()
-    systems = list(dict.fromkeys([*contenders, *outcome.ranked_on_dev("cohort")[:DET_STREAMS]]))
+def det(inputs: ReportInputs) -> Plot:
+    experiment, subset, genuine = inputs.experiment, inputs.subset, inputs.genuine
+    contenders = inputs.contenders()
+    systems = list(dict.fromkeys([*contenders, *experiment.fitted.ranked_on_dev("cohort")[:DET_STREAMS]]))
     figure, (axes,) = panels([3.7], left=0.75, right=0.35, legend_lines=len(systems))
     lines = []
     for system, colour in zip(systems, ("black", *COLOURS[:6], *COLOURS[7:]), strict=False):
-        selected = system == outcome.selected
+        selected = system == experiment.fitted.selected
         lines += axes.plot(
-            *det_points(outcome.labelled_output(system, subset).scores, genuine),
+            *det_points(experiment.labelled_output(system, subset).scores, genuine),
             color=colour,
             linewidth=2 if selected else 1.1,
             linestyle="-" if system in contenders else "--",
             zorder=3 if selected else 2,
-            label=f"{short_name(system)}: {evidence.results[system, subset]['eer']:.1f}%"
+            label=f"{short_name(system)}: {inputs.experiment.figures(system, subset)['eer']:.1f}%"
             + ", selected on dev" * selected,
         )
     # Below one trial's worth there is nothing to see.
@@ -66,15 +67,15 @@ def det(evidence: Evidence) -> Plot:
     return Plot("det", caption, figure)
 
 
-def distributions(evidence: Evidence) -> Plot:
-    outcome = evidence.outcome
-    llrs = {subset: outcome.llrs(subset) for subset in outcome.measurable}
-    threshold = outcome.fusion["threshold"]
+def distributions(inputs: ReportInputs) -> Plot:
+    experiment = inputs.experiment
+    llrs = {subset: experiment.llrs(subset) for subset in experiment.measurable}
+    threshold = experiment.fitted.threshold
     low, high = np.quantile(np.concatenate(list(llrs.values())), [0.005, 0.995])
     edges = np.histogram_bin_edges([low, high, threshold], bins=40)
     figure, rows = panels([1.7] * len(llrs), legend_lines=1, gap=0.6)
     for axes, (subset, scores) in zip(rows, llrs.items(), strict=True):
-        genuine = outcome.trials[subset].genuine
+        genuine = experiment.trials(subset).genuine
         entries: list[Artist] = []
         for label, members, colour in (("genuine", genuine, GENUINE), ("spoof", ~genuine, SPOOF)):
             counts, _ = np.histogram(scores[members].clip(edges[0], edges[-1]), edges)
@@ -90,8 +91,8 @@ def distributions(evidence: Evidence) -> Plot:
     return Plot("scores", caption, figure)
 
 
-def _colour(evidence: Evidence, stream: str) -> str:
-    return COLOURS[list(evidence.outcome.streams).index(stream)]
+def _colour(inputs: ReportInputs, stream: str) -> str:
+    return COLOURS[list(inputs.experiment.streams).index(stream)]
 
 
 def _legend_shape(streams: Collection[str]) -> tuple[int, int]:
@@ -100,12 +101,12 @@ def _legend_shape(streams: Collection[str]) -> tuple[int, int]:
     return columns, math.ceil(len(streams) / columns)
 
 
-def dlfs_choices(evidence: Evidence, conditions: Conditions) -> Plot | None:
+def dlfs_choices(inputs: ReportInputs, conditions: Conditions) -> Plot | None:
     if conditions.dlfs is None:
         return None
     bars = [
         (f"all {label}", conditions.choices(members))
-        for label, members in (("genuine", evidence.genuine), ("spoof", ~evidence.genuine))
+        for label, members in (("genuine", inputs.genuine), ("spoof", ~inputs.genuine))
     ]
     by = "class"
     if finest := conditions.finest():
@@ -114,7 +115,7 @@ def dlfs_choices(evidence: Evidence, conditions: Conditions) -> Plot | None:
         bars += [(displayed(row["value"], 20), row["choices"]) for row in rows]
     counts = np.array([choices for _, choices in bars])
     ends = 100 * counts.cumsum(axis=1) / counts.sum(axis=1, keepdims=True)
-    streams = evidence.outcome.systems[conditions.dlfs].streams
+    streams = inputs.fitted.systems[conditions.dlfs].streams
     columns, legend_lines = _legend_shape(streams)
     figure, (axes,) = panels(
         [0.3 + 0.14 * len(bars)],
@@ -125,7 +126,7 @@ def dlfs_choices(evidence: Evidence, conditions: Conditions) -> Plot | None:
     # One outline a stream and plain text: a patch a bar and a tick a row take seconds for 57 conditions.
     edges, entries = np.arange(len(bars) + 1) - 0.5, []
     for stream, end, start in zip(streams, ends.T, [0, *ends.T], strict=False):
-        colour = _colour(evidence, stream)
+        colour = _colour(inputs, stream)
         entries.append(
             axes.stairs(
                 end, edges, baseline=start, orientation="horizontal", fill=True, color=colour, label=stream
@@ -139,30 +140,29 @@ def dlfs_choices(evidence: Evidence, conditions: Conditions) -> Plot | None:
     axes.spines["left"].set_visible(False)
     legend_below(figure, entries, columns=columns)
     caption = (
-        f"Which feature the best DLFS on dev ({short_name(conditions.dlfs)}) chose on {evidence.subset}, "
+        f"Which feature the best DLFS on dev ({short_name(conditions.dlfs)}) chose on {inputs.subset}, "
         f"by {by}. Trial counts are on the right."
     )
     return Plot("dlfs_choices", caption, figure)
 
 
 def _size_sweep(
-    evidence: Evidence, name: str, chosen: str, tried: str, label: str, caption: str
+    inputs: ReportInputs, name: str, choices: dict[str, SizeChoice], label: str, caption: str
 ) -> Plot | None:
-    """`chosen` and `tried` are keys of a stream's record. There is no figure if no stream had a choice."""
-    streams = {stream: meta for stream, meta in evidence.outcome.streams.items() if len(meta[tried]) > 1}
+    """There is no figure if no stream had a choice."""
+    streams = {stream: choice for stream, choice in choices.items() if len(choice.eers) > 1}
     if not streams:
         return None
     columns, legend_lines = _legend_shape(streams)
     figure, (axes,) = panels([2.2], legend_lines=legend_lines)
     lines = []
-    for stream, meta in streams.items():
-        colour = _colour(evidence, stream)
-        eers = {size: 100 * eer for size, eer in meta[tried]}
+    for stream, choice in streams.items():
+        colour = _colour(inputs, stream)
+        eers = {size: 100 * eer for size, eer in choice.eers}
         lines += axes.plot(np.log2(list(eers)), list(eers.values()), ".-", color=colour, label=stream)
-        axes.plot(
-            np.log2(meta[chosen]), eers[meta[chosen]], "o", color=colour, fillstyle="none", markersize=9
-        )
-    sizes = sorted({size for meta in streams.values() for size, _ in meta[tried]})
+        ring = np.log2(choice.chosen or 1), eers[choice.chosen or 1]
+        axes.plot(*ring, "o", color=colour, fillstyle="none", markersize=9)
+    sizes = sorted({size for choice in streams.values() for size, _ in choice.eers})
     sizes = sizes[:: math.ceil(len(sizes) / 8)]
     axes.set_xticks(np.log2(sizes), list(map(str, sizes)))
     axes.set(xlabel=label, ylabel="Dev EER (%)", ylim=(0, 1.05 * max(1, axes.get_ylim()[1])))
@@ -171,10 +171,15 @@ def _size_sweep(
     return Plot(name, f"{caption} Rings mark the sizes chosen.", figure)
 
 
-def size_sweeps(evidence: Evidence) -> list[Plot | None]:
+def size_sweeps(inputs: ReportInputs) -> list[Plot | None]:
     gmm = "EER of each stream's raw scores against the size of its GMMs."
     cohort = "EER against cohort size, on the 70% of dev that was not the cohorts' pool."
+    streams = inputs.experiment.streams.items()
     return [
-        _size_sweep(evidence, "gmm_size", "components", "component_eers", "GMM components", gmm),
-        _size_sweep(evidence, "cohort_size", "cohort_size", "cohort_eers", "Cohort size", cohort),
+        _size_sweep(
+            inputs, "gmm_size", {name: one.model_size for name, one in streams}, "GMM components", gmm
+        ),
+        _size_sweep(
+            inputs, "cohort_size", {name: one.cohort_size for name, one in streams}, "Cohort size", cohort
+        ),
     ]

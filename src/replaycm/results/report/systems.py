@@ -4,22 +4,23 @@ from typing import Any
 
 from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS, split_name
 from replaycm.metrics.costs import act_dcf, cllr
-from replaycm.results.report.evidence import Evidence
-from replaycm.results.report.table import COST, FIGURE, RANGE, Column, Row, Table
+from replaycm.results.paper_tables import comparisons
+from replaycm.results.report.inputs import ReportInputs
+from replaycm.results.report.table import COST, FIGURE, RANGE, Column, Table
 
 KINDS = (*SINGLE_KINDS, *COMBINED_KINDS)
 
 
-def contenders_table(evidence: Evidence) -> Table:
-    subset = evidence.subset
+def contenders_table(inputs: ReportInputs) -> Table:
+    subset = inputs.subset
     rows = [
         {
-            **evidence.results[system, subset],
+            **inputs.experiment.figures(system, subset),
             "role": ", ".join(roles),
-            "dev_eer": evidence.results[system, "dev"]["eer"] if subset != "dev" else None,
-            "highlight": system == evidence.outcome.selected,
+            "dev_eer": inputs.experiment.figures(system, "dev")["eer"] if subset != "dev" else None,
+            "highlight": system == inputs.fitted.selected,
         }
-        for system, roles in evidence.contenders().items()
+        for system, roles in inputs.contenders().items()
     ]
     columns = [
         Column("System", "system"),
@@ -28,15 +29,15 @@ def contenders_table(evidence: Evidence) -> Table:
         Column("95% interval", "eer_low eer_high", RANGE),
         Column("Why it is here", "role"),
     ]
-    note = f"In percent. Intervals are from a bootstrap over {evidence.interval_units[subset]}."
+    note = f"In percent. Intervals are from a bootstrap over {inputs.interval_unit}."
     return Table("contenders", "The best of each kind", note, columns, rows)
 
 
-def comparisons_table(evidence: Evidence) -> Table:
+def comparisons_table(inputs: ReportInputs) -> Table:
     rows = [
         {**row, "finding": "better" if row["high"] < 0 else "worse" if row["low"] > 0 else "not clear"}
-        for row in evidence.read("tables/comparisons.csv")
-        if row["subset"] == evidence.subset
+        for row in comparisons(inputs.experiment)
+        if row["subset"] == inputs.subset
     ]
     columns = [
         Column("System", "system", shortened=True),
@@ -49,21 +50,17 @@ def comparisons_table(evidence: Evidence) -> Table:
         "In points of EER; below 0, the first system is better. Both meet the same resamples. "
         "The intervals are not widened for the number of comparisons."
     )
-    return Table("comparisons", f"Paired differences on {evidence.subset}", note, columns, rows)
+    return Table(
+        "comparisons", f"Paired differences on {inputs.subset}", note, columns, rows, has_own_csv=False
+    )
 
 
-def detector_table(evidence: Evidence) -> Table:
-    outcome, rows = evidence.outcome, []
-    for subset in outcome.measurable:
-        llrs, genuine = outcome.llrs(subset), outcome.trials[subset].genuine
-        accepted = evidence.accepted(subset)
-        row: Row = {
-            "miss_rate": 100 * (~accepted[genuine]).mean(),
-            "false_alarm_rate": 100 * accepted[~genuine].mean(),
-            "act_dcf": act_dcf(llrs, genuine),
-            "cllr": cllr(llrs, genuine),
-        }
-        rows.append(evidence.results[outcome.selected, subset] | row)
+def detector_table(inputs: ReportInputs) -> Table:
+    experiment, rows = inputs.experiment, []
+    for subset in experiment.measurable:
+        llrs, genuine = experiment.llrs(subset), experiment.trials(subset).genuine
+        row = {"act_dcf": act_dcf(llrs, genuine), "cllr": cllr(llrs, genuine)}
+        rows.append(inputs.experiment.figures(experiment.fitted.selected, subset) | row)
     columns = [
         Column("Subset", "subset"),
         Column("Genuine rejected, %", "miss_rate", FIGURE),
@@ -81,17 +78,18 @@ def detector_table(evidence: Evidence) -> Table:
     return Table("detector", "The selected system as a detector", note, columns, rows)
 
 
-def every_system(evidence: Evidence) -> dict[str, Any]:
+def every_system(inputs: ReportInputs) -> dict[str, Any]:
     """For the page's script. Names are a kind and a bit mask, since there can be 8,000."""
-    outcome = evidence.outcome
-    bits = {stream: 1 << place for place, stream in enumerate(sorted(outcome.streams))}
+    experiment = inputs.experiment
+    bits = {stream: 1 << place for place, stream in enumerate(sorted(experiment.streams))}
     measures = {"eer": ("EER", 2), "accuracy": ("accuracy", 2), "min_dcf": ("minDCF", 3)}
-    figures = [(subset, key) for key in measures for subset in outcome.measurable]
+    figures = [(subset, key) for key in measures for subset in experiment.measurable]
     rows = []
-    for system in dict.fromkeys([outcome.selected, *outcome.ranked_on_dev(*KINDS)]):
+    for system in dict.fromkeys([experiment.fitted.selected, *experiment.fitted.ranked_on_dev(*KINDS)]):
         kind, streams = split_name(system)
         values = (
-            round(evidence.results[system, subset][key] * 10 ** measures[key][1]) for subset, key in figures
+            round(inputs.experiment.figures(system, subset)[key] * 10 ** measures[key][1])
+            for subset, key in figures
         )
         rows.append([KINDS.index(kind), sum(bits[stream] for stream in streams), *values])
     return {
@@ -99,6 +97,6 @@ def every_system(evidence: Evidence) -> dict[str, Any]:
         "streams": list(bits),
         "titles": [f"{subset.capitalize()} {measures[key][0]}" for subset, key in figures],
         "decimals": [measures[key][1] for _, key in figures],
-        "selected": outcome.selected,
+        "selected": experiment.fitted.selected,
         "rows": rows,
     }

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from replaycm.results.finished import Row
 from replaycm.results.report.names import LONG_NAME, displayed, short_name
 from replaycm.support.spreadsheet import csv_text
 
-Row = dict[str, Any]
 TEXT, COUNT, FIGURE, COST, RANGE = "{}", "{:,.0f}", "{:.2f}", "{:.3f}", "{:.2f} to {:.2f}"
 SYNTHETIC = "Synthetic demo data"
 
@@ -58,6 +58,7 @@ class Table:
     note: str
     columns: list[Column]
     rows: list[Row]
+    has_own_csv: bool = True  # False where the tables stage writes one with every row
 
     def __post_init__(self) -> None:
         self.columns = [column for column in self.columns if any(map(column.text, self.rows))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from replaycm.fusion.systems import SINGLE_KINDS, split_name
 from replaycm.results.report.audit import TRIMMABLE, Audit, shared_speakers
 from replaycm.results.report.conditions import Conditions
-from replaycm.results.report.evidence import Evidence
+from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import displayed
 from replaycm.results.report.table import Row, Table
 
@@ -24,33 +24,36 @@ def _listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def in_use(evidence: Evidence, detector: Table) -> Answer:
-    row, outcome = detector.rows[-1], evidence.outcome
+def in_use(inputs: ReportInputs, detector: Table) -> Answer:
+    row, experiment = detector.rows[-1], inputs.experiment
     sentences = [
-        f"At the threshold set on dev, it rejects {row['miss_rate']:.1f}% of {evidence.subset}'s genuine "
+        f"At the threshold set on dev, it rejects {row['miss_rate']:.1f}% of {inputs.subset}'s genuine "
         f"trials and accepts {row['false_alarm_rate']:.1f}% of its spoofs."
     ]
-    definitions = (evidence.settings["features"][name] for name in outcome.systems[outcome.selected].streams)
+    definitions = (
+        inputs.settings["features"][name]
+        for name in experiment.fitted.systems[experiment.fitted.selected].streams
+    )
     if any(definition["type"] == "scores" for definition in definitions):
         sentences.append("It uses another tool's scores, so there is no detector file for new audio.")
     return Answer("How does it do in use?", sentences)
 
 
-def about_dlfs(evidence: Evidence, comparisons: Table) -> Answer | None:
-    best = evidence.best(["dlfs"])
+def about_dlfs(inputs: ReportInputs, comparisons: Table) -> Answer | None:
+    best = inputs.fitted.best_on_dev("dlfs")
     relations = {"better": "better than", "worse": "worse than", "not clear": "not clearly different from"}
     rivals: dict[str, list[str]] = {}
     for row in comparisons.rows:
         if row["system"] == best:
             kind = split_name(row["against"])[0]
             rival = "the best single stream" if kind in SINGLE_KINDS else f"the best {kind} fusion"
-            if row["against"] == evidence.outcome.selected:
+            if row["against"] == inputs.fitted.selected:
                 rival = "the selected system"
             rivals.setdefault(relations[row["finding"]], []).append(f"{rival} ({row['eer_difference']:+.1f})")
     if not rivals:
         return None
     findings = "; ".join(f"{relation} {_listed(names)}" for relation, names in rivals.items())
-    sentence = f"On {evidence.subset}, in points of EER, the DLFS system that dev ranks first is {findings}."
+    sentence = f"On {inputs.subset}, in points of EER, the DLFS system that dev ranks first is {findings}."
     return Answer("Does DLFS help?", [sentence])
 
 
@@ -85,7 +88,7 @@ def about_failures(conditions: Conditions) -> Answer | None:
     return Answer("Where does it fail?", sentences)
 
 
-def shortcut_warning(evidence: Evidence, audit: Audit | None) -> str:
+def shortcut_warning(inputs: ReportInputs, audit: Audit | None) -> str:
     """Empty if the audit found nothing."""
     if not audit or not audit.shortcuts:
         return ""
@@ -95,32 +98,30 @@ def shortcut_warning(evidence: Evidence, audit: Audit | None) -> str:
         if audit.explains_much
         else "is too weak to explain most of this result"
     )
-    return f"The corpus has a shortcut that {weight}. EER on {evidence.subset} from one cue alone: {cues}."
+    return f"The corpus has a shortcut that {weight}. EER on {inputs.subset} from one cue alone: {cues}."
 
 
-def about_trust(evidence: Evidence, audit: Audit | None) -> Answer:
-    warning = shortcut_warning(evidence, audit)
+def about_trust(inputs: ReportInputs, audit: Audit | None) -> Answer:
+    warning = shortcut_warning(inputs, audit)
     if audit is None:
         sentences = ["The streams are score files, so the audio was not checked for shortcuts."]
     elif warning:
         sentences = [warning]
-        if not evidence.settings["trim"] and any(row["cue"] in TRIMMABLE for row in audit.shortcuts):
+        if not inputs.settings["trim"] and any(row["cue"] in TRIMMABLE for row in audit.shortcuts):
             sentences.append(
                 "To see how much silence matters, run again with trim: true and use replaycm compare."
             )
     elif audit.limit < BLUNT_AUDIT:
-        sentences = [
-            f"The audit found no shortcut, but {evidence.subset} has too few trials to rule one out."
-        ]
+        sentences = [f"The audit found no shortcut, but {inputs.subset} has too few trials to rule one out."]
     else:
         sentences = ["The audit found no shortcut in duration, silence, zeros, level or clipping."]
     if suspects := [row["cue"] for row in (audit.table.rows if audit else []) if row["finding"] == "suspect"]:
-        sentences.append(f"Suspect, but not confirmed on {evidence.subset}: {_listed(suspects)}.")
-    shared = shared_speakers(evidence)
+        sentences.append(f"Suspect, but not confirmed on {inputs.subset}: {_listed(suspects)}.")
+    shared = shared_speakers(inputs)
     overlaps = [f"{count:,} between {one} and {other}" for (one, other), count in shared.items() if count]
     if overlaps:
         sentences.append(f"Speakers are shared, which can flatter the result: {', '.join(overlaps)}.")
-    elif any(evidence.subset in pair for pair in shared):
+    elif any(inputs.subset in pair for pair in shared):
         sentences.append("No named speaker is in two subsets.")
     else:
         sentences.append("The corpus does not name its speakers throughout, so subsets may share them.")

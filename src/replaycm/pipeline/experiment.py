@@ -1,0 +1,126 @@
+"""One experiment: its settings, its streams and its data. A corpus is read only when a rule needs it."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from replaycm.pipeline import resources
+from replaycm.pipeline.corpora import ShardedCorpus, Subset
+from replaycm.pipeline.settings import DEMO, Settings, load_settings
+from replaycm.pipeline.streams import FeatureStream, load_streams
+from replaycm.support.errors import InputError
+
+MIN_DEV = 2  # of each class: a cohort needs one other trial
+MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
+
+
+class Experiment:
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
+        self.settings = load_settings(config)
+        self.streams = load_streams(self.settings)
+        self.feature_streams = {
+            name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)
+        }
+        self.name = _name(self.settings)
+
+    @property
+    def source(self) -> str:
+        """What tells its corpus from another of the same name."""
+        corpus = self.settings.corpus
+        return DEMO if corpus == DEMO else str(Path(corpus).expanduser().resolve())
+
+    def resolved(self) -> dict[str, Any]:
+        """A config that spells out every setting."""
+        definitions = {name: stream.definition(self.settings) for name, stream in self.streams.items()}
+        return asdict(replace(self.settings, streams=list(self.streams), features=definitions))
+
+    def shown_settings(self) -> dict[str, Any]:
+        """For the report, which does not depend on where the corpus lies, on the name, or on the shards."""
+        hidden = ("corpus", "experiment", "shard_size")
+        return {key: value for key, value in self.resolved().items() if key not in hidden}
+
+    @cached_property
+    def corpus(self) -> ShardedCorpus:
+        # Imported here, since they load pandas, and a cluster job parses the Snakefile without planning.
+        from replaycm.corpus.demo.table import demo_corpus
+        from replaycm.corpus.reader import read_corpus
+
+        settings, demo = self.settings, self.settings.demo
+        if settings.corpus == DEMO:
+            source = demo_corpus(train=demo.train, dev=demo.dev, eval=demo.eval, seed=demo.seed)
+        else:
+            source = read_corpus(Path(settings.corpus).expanduser())
+        self._require_both_classes(source.utterances.value_counts(["subset", "label"]).to_dict())
+        return ShardedCorpus(source, settings, with_audio=bool(self.feature_streams))
+
+    @cached_property
+    def test_corpora(self) -> dict[str, ShardedCorpus]:
+        from replaycm.corpus.reader import read_corpus
+
+        corpora = {}
+        for name, test in self.settings.tests.items():
+            source = read_corpus(Path(test.corpus).expanduser())
+            source.utterances["subset"] = "eval"
+            corpora[name] = ShardedCorpus(
+                source, self.settings, with_audio=bool(self.feature_streams), test_name=name
+            )
+        return corpora
+
+    @property
+    def corpora(self) -> list[ShardedCorpus]:
+        return [self.corpus, *self.test_corpora.values()]
+
+    @property
+    def train(self) -> Subset:
+        return self.corpus.subsets["train"]
+
+    @property
+    def dev(self) -> Subset:
+        return self.corpus.subsets["dev"]
+
+    @property
+    def test_sets(self) -> list[Subset]:
+        """All that is scored and decides nothing: eval, if there is one, and each corpus under `tests`."""
+        return [corpus.subsets["eval"] for corpus in self.corpora if "eval" in corpus.subsets]
+
+    @property
+    def scored_sets(self) -> dict[str, Subset]:
+        return {subset.name: subset for subset in (self.dev, *self.test_sets)}
+
+    def needs_for(self, *subsets: Subset) -> resources.Resources:
+        """For a job that takes every system through these trials."""
+        return resources.for_tables(sum(len(subset.trials.ids) for subset in subsets), len(self.streams))
+
+    def _require_both_classes(self, counts: Mapping[tuple[str, str], int]) -> None:
+        needed = {"train": 1} if self.feature_streams else {}
+        needed["dev"] = MIN_DEV_TO_SPLIT if len(set(self.settings.cohort.size)) > 1 else MIN_DEV
+        if ("eval", "genuine") in counts or ("eval", "spoof") in counts:
+            needed["eval"] = 1
+        for subset, least in needed.items():
+            for label in ("genuine", "spoof"):
+                if (count := counts.get((subset, label), 0)) < least:
+                    other_cure = ", or give cohort.size as one number" if count >= MIN_DEV else ""
+                    if subset == "eval":
+                        other_cure = ", or leave eval's labels empty to get scores and no EER"
+                    raise InputError(
+                        f"{self.settings.corpus}: {subset} has {count} {label} utterances, and needs at "
+                        f"least {least}. Add some{other_cure}."
+                    )
+
+
+def _name(settings: Settings) -> str:
+    name = settings.experiment
+    if name is None:
+        source = Path(os.path.abspath(Path(settings.corpus).expanduser()))  # noqa: PTH100 (a link keeps its name)
+        name = source.name if source.is_dir() else source.stem
+    if not re.fullmatch(r"[^./\\{}\x00-\x1f][^/\\{}\x00-\x1f]{0,99}", name) or name.lower() == "cache":
+        raise InputError(
+            f"experiment: {name!r} cannot name a folder in results. Set experiment to one folder name, other "
+            "than cache, with no slash, brace or leading dot."
+        )
+    return name

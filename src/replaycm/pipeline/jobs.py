@@ -1,0 +1,106 @@
+"""Keyed paths: a job's output is named by a hash of everything that decides it.
+
+The function beside each rule calls `Jobs.output` with its inputs and params. The rule gets them back from the
+key in the path that it is asked to make.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from replaycm.pipeline.code_identity import code_identity, file_digest, key_of
+from replaycm.pipeline.paths import CACHE, PLAN, recipe_path
+from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.resources import SMALL_JOB, Resources
+from replaycm.support.atomic import write_if_different
+from replaycm.support.exits import reported_errors
+from replaycm.support.serialising import to_json
+
+
+class Jobs:
+    def __init__(self, *, writes: bool = True) -> None:
+        """A worker process, which `writes` nothing, reads what the main one wrote."""
+        self._writes = writes
+        self._recipes: dict[str, Recipe] = {}
+        self._file_digest = cache(file_digest)
+
+    def output(
+        self,
+        stage: str,
+        *,
+        input: Mapping[str, str | Sequence[str]],
+        params: Mapping[str, Any] | None = None,
+        needs: Resources = SMALL_JOB,
+        code: Iterable[str] = (),
+        files: Iterable[str] = (),
+        files_keyed_as: Any = None,
+        stream: str = "",
+        suffix: str = ".h5",
+    ) -> str:
+        """The path that `stages/STAGE.py` writes, given these inputs and params.
+
+        `code` names modules that the stage imports by name, and `files` are the user's that it reads. Those
+        enter the key byte for byte, unless `files_keyed_as` stands in for them.
+        """
+        recipe = Recipe(
+            {name: [paths] if isinstance(paths, str) else list(paths) for name, paths in input.items()},
+            {name: to_json(value) for name, value in (params or {}).items()},
+            code_identity([f"replaycm.pipeline.stages.{stage}", "replaycm.pipeline.cache", *code]),
+            {path: self._file_digest(Path(path)) for path in files},
+            needs,
+            stream,
+        )
+        identity = [recipe.code.modules, recipe.code.digest, recipe.code.libraries]
+        key = key_of(to_json([recipe.input, recipe.params, identity, files_keyed_as or recipe.files]))
+        if key not in self._recipes:
+            self._recipes[key] = recipe
+            self._write(recipe_path(key), to_json(recipe))
+        return f"{CACHE}/{stage}/{key}{suffix}"
+
+    def listed(self, record: Any) -> str:
+        """Write a record that planning knows, such as the labels of train, for jobs to take as an input."""
+        text = to_json(record)
+        path = PLAN / "lists" / f"{key_of(text)}.json"
+        self._write(path, text)
+        return str(path)
+
+    def _write(self, path: Path, text: str) -> None:
+        if self._writes:
+            write_if_different(path, text.encode())
+
+    def behind(self, paths: Iterable[str]) -> dict[str, Recipe | None]:
+        """By key, these files and all that they are made from. A list has no recipe."""
+        found: dict[str, Recipe | None] = {}
+        waiting = set(paths)
+        while waiting:
+            key = waiting.pop().rpartition("/")[2].partition(".")[0]
+            if key not in found:
+                found[key] = recipe = self._recipes.get(key)
+                waiting.update(*(recipe.input.values() if recipe else ()))
+        return found
+
+    def _recipe(self, wildcards: Any) -> Recipe:
+        with reported_errors():
+            return self._recipes.get(wildcards.cache_key) or Recipe.read(wildcards.cache_key)
+
+    def input(self, name: str) -> Callable[[Any], list[str]]:
+        # A list is named by its content, so its age says nothing.
+        return lambda wildcards: [
+            ancient(path) if path.startswith(str(PLAN)) else path
+            for path in self._recipe(wildcards).input[name]
+        ]
+
+    def param(self, name: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._recipe(wildcards).params[name]
+
+    def threads(self, wildcards: Any) -> int:
+        return self._recipe(wildcards).needs.threads
+
+    def mem_mb(self, wildcards: Any, attempt: int) -> int:
+        return attempt * self._recipe(wildcards).needs.mem_mb
+
+    def runtime(self, wildcards: Any, attempt: int) -> int:
+        return attempt * self._recipe(wildcards).needs.runtime

@@ -1,0 +1,41 @@
+"""Every system on dev or on one test set. This is the first stage to see a test set's labels."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from replaycm.fusion.streams import FittedStream
+from replaycm.fusion.systems import FittedSystems, StreamScores
+from replaycm.metrics.costs import tandem_costs
+from replaycm.pipeline.stages.scores import RawScores, gathered
+from replaycm.results.measurement import Measurement, measure
+from replaycm.results.trials import ScoredTrials, Trials
+
+
+def run(
+    fusion: FittedSystems,
+    streams: list[FittedStream],
+    scores: Iterator[RawScores],
+    trials: Trials,
+    is_dev: bool,
+    verification: str | None,
+) -> Measurement:
+    """`scores` has one stream's shards after another's. Dev's are in `streams` already."""
+    by_name, count = dict(zip(fusion.streams, streams, strict=True)), len(trials.ids)
+    if is_dev:
+        own = {
+            name: StreamScores(*(values[:count] for values in stream.dev)) for name, stream in by_name.items()
+        }
+        scored = ScoredTrials(
+            trials, own, {name: values[:count] for name, values in fusion.cross_fitted.items()}
+        )
+    else:
+        own = {
+            name: stream.normalised(gathered(scores, trials.ids)[:, 0]) for name, stream in by_name.items()
+        }
+        scored = ScoredTrials(trials, own, {})
+    tandem = None
+    if verification:
+        from replaycm.corpus.scores import read_verification_scores  # loads pandas
+
+        tandem = tandem_costs(*read_verification_scores(Path(verification)))
+    return measure(fusion, scored, tandem)

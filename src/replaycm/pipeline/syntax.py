@@ -1,0 +1,71 @@
+"""What a piece of Python source does and imports, whatever its comments, layout and error messages."""
+
+import ast
+import hashlib
+from typing import NamedTuple
+
+MESSAGE_TAKERS = ("refuse",)  # functions that only raise
+
+
+class Source(NamedTuple):
+    digest: str
+    imports: set[str]  # dotted names with their parents; some may be attributes and not modules
+
+
+def examine(text: str | bytes, filename: str, *, package: str = "") -> Source:
+    tree = ast.parse(text, filename)
+    imports = _imported_names(tree, package)
+    _remove_wording(tree)
+    return Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), imports)
+
+
+def _imported_names(tree: ast.AST, package: str) -> set[str]:
+    names: list[list[str]] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name.split(".") for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parents = package.split(".")
+            base = parents[: len(parents) + 1 - node.level] if node.level else []
+            names += [[*base, *(node.module or "").split("."), alias.name] for alias in node.names]
+    return {".".join(filter(None, parts[:end])) for parts in names for end in range(1, len(parts) + 1)} - {""}
+
+
+def _remove_wording(tree: ast.Module) -> None:
+    """Docstrings, the text of errors, and private variables that hold nothing but a part of that text."""
+    nodes = list(ast.walk(tree))
+    for node in nodes:
+        if (
+            isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+            and ast.get_docstring(node) is not None
+        ):
+            del node.body[0]
+        elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+            node.exc.args = [argument for argument in node.exc.args if not _is_text(argument)]
+        elif (
+            isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in MESSAGE_TAKERS
+        ):
+            del node.args[1:]
+        elif isinstance(node, ast.Assert):
+            node.msg = None
+
+    used = {
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    }
+    local = {id(inner) for node in nodes if isinstance(node, ast.FunctionDef) for inner in ast.walk(node)}
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and _is_text(node.value):
+            target = node.targets[0]
+            if len(node.targets) == 1 and isinstance(target, ast.Name) and target.id not in used | shared:
+                is_private = target.id.startswith("_") and node in tree.body
+                if is_private or id(node) in local:
+                    node.value = ast.Constant("")
+
+
+def _is_text(node: ast.expr) -> bool:
+    if isinstance(node, ast.IfExp):
+        return _is_text(node.body) and _is_text(node.orelse)
+    if isinstance(node, ast.BinOp):
+        return _is_text(node.left) or _is_text(node.right)
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))

@@ -1,0 +1,75 @@
+"""Everything that the report is made from."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from replaycm.audio.cues import Audit
+from replaycm.corpus.utterances import COLUMNS, SUBSETS
+from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
+from replaycm.results.finished import FinishedExperiment
+
+
+class CorpusAudio(NamedTuple):
+    """What the audit found in the corpus's recordings."""
+
+    cues: np.ndarray  # (utterances, cues), in the corpus's order
+    spectra: dict[tuple[str, str], np.ndarray]  # the mean in dB, by subset and label
+
+
+class ReportInputs:
+    """`subset` is the one that the report speaks about: eval if it can be measured, else dev."""
+
+    def __init__(
+        self, experiment: FinishedExperiment, settings: dict[str, Any], audits: Iterable[Audit]
+    ) -> None:
+        self.experiment, self.fitted, self.settings = experiment, experiment.fitted, settings
+        self.synthetic = experiment.corpus.synthetic
+        self.subset = experiment.measurable[-1]
+        self.genuine = experiment.trials(self.subset).genuine
+        self.interval_unit = experiment.measurements[self.subset].interval_unit
+
+        self.columns = {
+            name: np.array(cells, dtype=object) for name, cells in experiment.corpus.columns.items()
+        }
+        self.conditions = [name for name in self.columns if name not in COLUMNS]
+        self.members = {subset: self.columns["subset"] == subset for subset in SUBSETS}
+        self.members = {subset: members for subset, members in self.members.items() if members.any()}
+        self.labelled = {label: self.columns["label"] == label for label in ("genuine", "spoof")}
+        self.audio = self._corpus_audio(audits)
+
+    def trial_rows(self, *subsets: str) -> np.ndarray:
+        """Where the labelled utterances of these subsets are in `columns`."""
+        members = np.any([self.members[subset] for subset in subsets], axis=0)
+        return np.flatnonzero(members & (self.labelled["genuine"] | self.labelled["spoof"]))
+
+    def values(self, column: str, subset: str) -> set[str]:
+        return set(self.columns[column][self.members[subset]]) - {""}
+
+    def contenders(self) -> dict[str, list[str]]:
+        """The selected system and the best of each kind on dev, with what each one is."""
+        roles = {self.fitted.selected: ["selected on dev"]}
+        names = ("single stream", "DLFS", "mean fusion", "logistic fusion")
+        for kinds, name in zip((SINGLE_KINDS, *zip(COMBINED_KINDS)), names, strict=True):
+            if system := self.fitted.best_on_dev(*kinds):
+                roles.setdefault(system, []).append(f"best {name} on dev")
+        return roles
+
+    def _corpus_audio(self, audits: Iterable[Audit]) -> CorpusAudio | None:
+        """A shard at a time: a large corpus's spectra would fill the memory."""
+        row_of = {name: row for row, name in enumerate(self.columns["utterance"])}
+        order, cues = [], []
+        sums: dict[tuple[str, str], np.ndarray] = {}
+        for audit in audits:
+            rows = [row_of[name] for name in audit.ids]
+            order += rows
+            cues.append(audit.cues)
+            for label, members in self.labelled.items():
+                key = self.columns["subset"][rows[0]], label
+                sums[key] = sums.get(key, 0) + audit.spectra[members[rows]].sum(axis=0, dtype=np.float64)
+        if not cues:
+            return None
+        counts = {key: np.count_nonzero(self.members[key[0]] & self.labelled[key[1]]) for key in sums}
+        spectra = {key: sums[key] / count for key, count in counts.items() if count}
+        return CorpusAudio(np.concatenate(cues)[np.argsort(order)], spectra)

@@ -1,0 +1,111 @@
+# These rules copy results from the cache into results/NAME. Each also writes the other files of its bundles,
+# whose names depend on the data. The patterns match only our own names: all others are free for your rules.
+from replaycm.fusion.systems import is_system_of
+from replaycm.pipeline.results_folder import REPORT_PART, SYSTEM
+
+PUBLISH = (
+    "{sys.executable:q} -P -m replaycm.pipeline.publishing"
+    " --request {input.request:q} --bundles {input.bundles:q} --output {output:q} &> {log:q}"
+)
+
+
+def to_publish(experiment, *bundles):
+    default_bundles = [tables_path(experiment), report_path(experiment), detector_path(experiment)]
+    return dict(bundles=bundles, request=RUN.request(experiment, bundles, default_bundles=default_bundles))
+
+
+rule publish_tables:
+    input:
+        unpack(RUN.planning(lambda experiment: to_publish(experiment, tables_path(experiment)))),
+    output:
+        report("results/{experiment}/eer.csv", category="{experiment}"),
+        report("results/{experiment}/tables/table2_baselines.csv", category="{experiment}"),
+        report("results/{experiment}/tables/table3_dlfs.csv", category="{experiment}"),
+        report("results/{experiment}/tables/table4_optimal_features.csv", category="{experiment}"),
+        report("results/{experiment}/tables/table5_errors_by_feature.csv", category="{experiment}"),
+        report("results/{experiment}/tables/comparisons.csv", category="{experiment}"),
+        report("results/{experiment}/settings.yaml", category="{experiment}"),
+        "results/{experiment}/inputs.csv",
+    log:
+        ".snakemake/replaycm/logs/{experiment}/tables.log",
+    wildcard_constraints:
+        experiment=RUN.name_pattern,
+    localrule: True
+    shell:
+        PUBLISH
+
+
+def report_and_detector(experiment):
+    return to_publish(experiment, report_path(experiment), detector_path(experiment))
+
+
+rule publish_report:
+    input:
+        unpack(RUN.planning(report_and_detector)),
+        tables="results/{experiment}/eer.csv",
+    output:
+        report("results/{experiment}/report.html", category="{experiment}"),
+    log:
+        ".snakemake/replaycm/logs/{experiment}/report.log",
+    wildcard_constraints:
+        experiment=RUN.name_pattern,
+    localrule: True
+    shell:
+        PUBLISH
+
+
+rule publish_report_part:
+    """One of the report's figures or tables, when it is asked for by name."""
+    input:
+        unpack(RUN.planning(lambda experiment, part: to_publish(experiment, report_path(experiment)))),
+    output:
+        "results/{experiment}/{part}",
+    log:
+        ".snakemake/replaycm/logs/{experiment}/{part}.log",
+    wildcard_constraints:
+        experiment=RUN.name_pattern,
+        part=REPORT_PART,
+    localrule: True
+    shell:
+        PUBLISH
+
+
+rule publish_detector:
+    input:
+        unpack(RUN.planning(lambda experiment: to_publish(experiment, detector_path(experiment)))),
+    output:
+        "results/{experiment}/detector.h5",
+    log:
+        ".snakemake/replaycm/logs/{experiment}/detector.log",
+    wildcard_constraints:
+        experiment=RUN.name_pattern,
+    localrule: True
+    shell:
+        PUBLISH
+
+
+def score_file(experiment, system, subset):
+    if is_system_of(system, experiment.streams) and subset in experiment.scored_sets:
+        return to_publish(experiment, system_scores_path(experiment, system, subset))
+    # With an input that nothing makes, Snakemake tries users' rules for this file, or else shows this text.
+    return dict(
+        no_such_scores=f"There are no scores of {system} on {subset}. Use raw- or cohort- and one stream, "
+        "or dlfs-, mean- or logistic- and several, sorted and joined by +. The streams are "
+        f"{', '.join(experiment.streams)}, and the subsets {', '.join(experiment.scored_sets)}"
+    )
+
+
+rule publish_scores:
+    input:
+        unpack(RUN.planning(score_file)),
+    output:
+        "results/{experiment}/scores/{system}/{subset}.txt",
+    log:
+        ".snakemake/replaycm/logs/{experiment}/{system}/{subset}.log",
+    wildcard_constraints:
+        experiment=RUN.name_pattern,
+        system=SYSTEM,
+        subset="[^/]+",
+    localrule: True
+    shell:
+        PUBLISH
