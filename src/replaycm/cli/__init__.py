@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--preset", metavar="NAME", help="settings that come with replaycm, such as extended")
 
     download = command("download", "Fetch and unpack a corpus.")
-    download.add_argument("corpus", choices=["asvspoof2017"])
+    download.add_argument("corpus", choices=["asvspoof2017", "asvspoof2019-pa"])
     download.add_argument("folder", type=Path, metavar="FOLDER")
 
     score = command("score", "Score recordings with a detector, as CSV on standard output.")
@@ -70,11 +70,15 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "key", type=Path, metavar="KEY", help="a protocol, key file, corpus table or corpus folder"
     )
-    evaluate.add_argument("--subset", choices=["train", "dev", "eval"], help="of a key that has several")
+    evaluate.add_argument("--subset", metavar="NAME", help="train, dev, eval, or a phase of ASVspoof 2021")
+    evaluate.add_argument("--labels", metavar="MAP", help="what the key's labels mean: 1=genuine,0=spoof")
     evaluate.add_argument(
         "--threshold", type=float, default=0.0, help="for accuracy and error counts; default: 0"
     )
     evaluate.add_argument("--verification-scores", type=Path, metavar="FILE", help="for min t-DCF")
+    evaluate.add_argument(
+        "--verification-key", type=Path, metavar="FILE", help="their trial types, for ASVspoof 2021"
+    )
 
     compare = command("compare", "Set two experiments side by side, with paired intervals.")
     compare.add_argument("first", metavar="A", help="an experiment's name or its folder")
