@@ -1,4 +1,4 @@
-"""Miniature corpora in the four official layouts, with the demo's audio."""
+"""Miniature corpora in the official layouts, with the demo's audio."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from replaycm.corpus.demo.synthesis import synthesise
 from replaycm.corpus.demo.table import demo_corpus
 
 KINDS = ("asvspoof2017-v1", "asvspoof2017-v2", "asvspoof2019-pa", "asvspoof2019-la")
+OTHER_KINDS = ("asvspoof2019-real", "asvspoof2021-pa", "remasc")
 SUBSETS = ("train", "dev", "eval")
 SIZE = 12
 RATE = 16000
@@ -17,6 +18,9 @@ RATE = 16000
 
 def build_layout(kind: str, folder: Path) -> Path:
     """Write a corpus of `SIZE` utterances a subset into `folder`, and return `folder`."""
+    if kind in OTHER_KINDS:
+        (_write_real, _write_2021, _write_remasc)[OTHER_KINDS.index(kind)](Path(folder))
+        return Path(folder)
     assert kind in KINDS
     year, variant = kind.split("-")
     for subset in SUBSETS:
@@ -70,16 +74,68 @@ def _write_2019(folder, access, subset):
     _write_rows(folder / f"{prefix}_asv_scores" / f"{dotted}.asv.{subset}.gi.trl.scores.txt", scores)
 
 
-def _record(path, subset, index):
+def _write_real(folder):
+    folder /= "ASVspoof2019_PA_real"
+    rows = [["speaker", "file", *(f"detail {letter}" for letter in "abcdefghij"), "key"]]
+    for index in range(SIZE):
+        name = f"PA_R_{index + 1:07d}"
+        role = _record(folder / "flac" / f"{name}.flac", "eval", index)
+        rows.append([role.speaker, name, "large room", *"-" * 9, "spoof" if role.replay else "bonafide"])
+    _write_rows(folder / "ASVspoof2019.PA.real.cm.eval.trl.txt", rows, "\t")
+
+
+def _write_2021(folder):
+    """`SIZE` trials of the eval phase and three of each other, unpacked into seven folders."""
+    rng = np.random.default_rng(2021)
+    rows, trials, scores = [], [], []
+    for index, phase in enumerate(["eval"] * SIZE + ["progress", "hidden"] * 3):
+        name = f"PA_E_{1000001 + index}"
+        audio = folder / f"part{index % 7:02d}" / "ASVspoof2021_PA_eval" / "flac"
+        role = _record(audio / f"{name}.flac", "eval", index)
+        speaker, room = f"PA_00{role.speaker[1:]}", [f"R{index % 2 + 1}", "M1"]
+        room += ["d3", "r5", "m2", "s3", "c2"] if role.replay else ["D3", *"----"]
+        rows.append([speaker, name, *room, "spoof" if role.replay else "bonafide", "notrim", phase])
+        claims = (
+            [(speaker, "spoof", 6)]
+            if role.replay
+            else [(speaker, "target", 12), ("PA_0999", "nontarget", -12)]
+        )
+        for claimed, kind, mean in claims:
+            trials.append([claimed, name, *room, kind, "notrim", phase])
+            scores.append([claimed, name, f"{rng.normal(mean, 4):.5f}"])
+    listing = folder / "part00" / "ASVspoof2021_PA_eval" / "ASVspoof2021.PA.cm.eval.trl.txt"
+    _write_rows(listing, [row[1:2] for row in rows])
+    _write_rows(folder / "keys/PA/CM/trial_metadata.txt", rows)
+    _write_rows(folder / "keys/PA/ASV/trial_metadata.txt", trials)
+    _write_rows(folder / "keys/PA/ASV/ASVTorch_Kaldi/score.txt", scores[::-1])
+
+
+def _write_remasc(folder):
+    """Four speakers in core and two in eval, and in each a source recording, which has no file here."""
+    for part, subset, first, size in [("core", "train", 2, 2 * SIZE), ("eval", "eval", 11, SIZE)]:
+        rows = [[1000000 + first, 1, first, 1, -1, 1, -1, -1]]
+        for index in range(size):
+            name, array = 1000000 + 1000 * first + index, index // 2 % 4 + 1
+            rate, channels = (RATE, 7) if array == 4 else (44100, 2)
+            role = _record(folder / part / "data" / f"{name}.wav", subset, index, rate, channels)
+            replay = [1, index % 3 + 1] if role.replay else [-1, -1]
+            rows.append([name, 3 if role.replay else 2, first + index // 6, 2, 11, *replay, array])
+        padded = [[*(f"{cell:10d}" for cell in row), "5.000000e-01"] for row in rows]
+        _write_rows(folder / part / "meta.csv", padded, ",")
+
+
+def _record(path, subset, index, rate=RATE, channels=1):
     utterance = utterance_id(subset, index)
     path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, synthesise(utterance, seed=0, seconds=0.5, sample_rate=RATE), RATE, "PCM_16")
+    samples = synthesise(utterance, seed=0, seconds=0.5, sample_rate=rate)
+    spaced = np.column_stack([np.roll(samples, 5 * channel) for channel in range(channels)])
+    soundfile.write(path, spaced, rate, "PCM_16")
     return role_of(utterance)
 
 
-def _write_rows(path, rows):
+def _write_rows(path, rows, separator=" "):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(" ".join(row) + "\n" for row in rows))
+    path.write_text("".join(separator.join(row) + "\n" for row in rows))
 
 
 def write_corpus(folder, table_name="own.csv"):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from replaycm.corpus.download import download_asvspoof2017
+from replaycm.corpus.download import download
 
 
 def main(corpus: str, folder: Path) -> None:
-    {"asvspoof2017": download_asvspoof2017}[corpus](folder)
+    download(corpus, folder)

@@ -1,43 +1,82 @@
-"""Read labels from a file that has no subsets: a protocol, a key, a score file with labels."""
+"""Read the right answers from a file: a protocol, a key, a table, or a score file with labels."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from replaycm.corpus import fields
-from replaycm.corpus.text import Sheet, read_text, with_header, without_header
+from replaycm.corpus.table import Table
+from replaycm.corpus.text import Row, Sheet, read_text, with_header, without_header
+from replaycm.corpus.vocabulary import (
+    AMBIGUOUS_LABELS,
+    PHASE_WORDS,
+    SUBSET_WORDS,
+    TABLE_COLUMNS,
+    label_meanings,
+    spelling,
+)
 from replaycm.support.errors import InputError
 
+PART_WORDS = SUBSET_WORDS | PHASE_WORDS  # a phase of ASVspoof 2021 is measured alone, as a subset is
 _FORM = "`utterance label`, or as a line of an ASVspoof protocol"
 
 
-def read_key_sheet(path: Path) -> Sheet:
-    text = read_text(path)
-    known = (*fields.ID_COLUMNS, "label", "subset")
-    return with_header(path, text, known) or without_header(path, text, has_label, _FORM)
+@dataclass(frozen=True)
+class Key:
+    """Each trial's id, label and subset. An empty string stands for no label, or for no subset."""
+
+    ids: Sequence[str]
+    labels: Sequence[str]
+    subsets: Sequence[str]
+    other_names: Sequence[Sequence[str]] = ()  # columns that scores may go by instead, such as the paths
+    title: Sequence[Row] = ()
 
 
-def has_label(cells: Sequence[str]) -> bool:
-    return any(cell.lower() in fields.LABELS for cell in cells)
+def read_key_file(path: Path, labels: Mapping[str, str]) -> Key:
+    """Find the columns of ids, labels and subsets, by name or else by content."""
+    text, meanings = read_text(path), label_meanings(labels)
+
+    def is_record(cells: Sequence[str]) -> bool:
+        return any(spelling(cell) in meanings for cell in cells)
+
+    sheet = with_header(path, text, TABLE_COLUMNS) or without_header(path, text, is_record, _FORM)
+    table = Table(sheet) if sheet.names else None
+    if table and "label" in table.cells and table.cells.keys() & {"utterance", "path"}:
+        ids, cells = table.ids(), table.cells["label"]
+        others = [names for names in (table.given_paths, table.cells.get("id")) if names]
+    else:
+        names, cells = _columns_by_content(sheet, meanings)
+        ids, others = fields.unique_ids(sheet, names), []
+    subsets = _subsets(sheet, table.cells.get("subset") if table else None)
+    return Key(ids, fields.labels(sheet, cells, meanings), subsets, others, sheet.title)
 
 
-def labels_by_id(sheet: Sheet) -> dict[str, str]:
-    """Find the columns of ids and labels, by name or else by content. Unlabelled rows are left out."""
-    names, cells = sheet.column(*fields.ID_COLUMNS), sheet.column("label")
-    if names is None or cells is None:
-        names, cells = _columns_by_content(sheet)
-    labels = fields.labels(sheet, cells, ["eval"] * len(cells))
-    return {name: label for name, label in zip(fields.unique_ids(sheet, names), labels, strict=True) if label}
-
-
-def _columns_by_content(sheet: Sheet) -> tuple[Sequence[str], Sequence[str]]:
-    counts = [sum(cell.lower() in fields.LABELS for cell in column) for column in sheet.columns]
-    if len(counts) < 2 or not any(counts):
+def _columns_by_content(sheet: Sheet, meanings: Mapping[str, str]) -> tuple[Sequence[str], Sequence[str]]:
+    shares = [fields.share_of_words(column, meanings) for column in sheet.columns]
+    if not any(shares):  # so that 0 and 1 are refused for what they are
+        shares = [float(fields.share_of_words(column, AMBIGUOUS_LABELS) == 1) for column in sheet.columns]
+    if len(shares) < 2 or not any(shares):
         raise InputError(
-            f"{sheet.path} has no column of labels (genuine or bonafide, spoof) beside its ids; "
-            f"give a key with each line as {_FORM}"
+            f"{sheet.path} has no column of labels (genuine or bonafide, spoof) beside its ids; give a "
+            f"key with each line as {_FORM}, or say what its labels mean with --labels"
         )
-    label = counts.index(max(counts))
+    # Where two columns hold only labels, one describes the audio, as "real" may: the other has both classes.
+    best = [column for column, share in enumerate(shares) if share == max(shares)]
+    label = max(best, key=lambda i: len({meanings.get(spelling(cell)) for cell in set(sheet.columns[i])}))
     # The id comes first or, in the wide protocols used since 2019, after the speaker.
-    candidates = [column for column in ((1, 0) if len(counts) >= 5 else (0, 1)) if column != label]
+    candidates = [column for column in ((1, 0) if len(shares) >= 5 else (0, 1)) if column != label]
     utterance = max(candidates, key=lambda column: len(set(sheet.columns[column])))
     return sheet.columns[utterance], sheet.columns[label]
+
+
+def _subsets(sheet: Sheet, named: Sequence[str] | None) -> list[str]:
+    """From the column so named, or one that reads like it, or from an official protocol's file name."""
+    found = [named] if named and any(named) else []
+    found += [column for column in sheet.columns if fields.share_of_words(column, PART_WORDS) > 0.5]
+    if found:
+        # Beside a subset that is eval throughout, there may be a column of phases.
+        cells = next((column for column in found if len(set(column)) > 1), found[0])
+        return fields.choices(sheet, cells, PART_WORDS, "subset", "write train, dev or eval")
+    official = re.match(r"asvspoof.*[._](train|dev|eval)[._]", sheet.path.name.lower())
+    return [official[1] if official else ""] * len(sheet.lines)

@@ -1,7 +1,7 @@
 """What the cells of a table, protocol or score file mean: ids, labels, subsets and numbers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from urllib.parse import quote
 
 import numpy as np
@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from replaycm.audio.listing import AUDIO_EXTENSIONS
 from replaycm.corpus.text import Sheet
+from replaycm.corpus.vocabulary import AMBIGUOUS_LABELS, LABEL_WORDS, spelling
 
-LABELS = dict.fromkeys(["genuine", "bonafide", "bona fide", "bona-fide", "bona_fide"], "genuine") | {
-    "spoof": "spoof"
-}
 NO_LABEL = dict.fromkeys(["", "-", "?", "na", "n/a"], "")
-ID_COLUMNS = ("utterance", "filename", "file", "id", "path")
+LABELS_CURE = (
+    "write genuine or spoof, or say what each label means, as with the setting "
+    "`labels: {1: genuine, 0: spoof}` or with `evaluate --labels 1=genuine,0=spoof`"
+)
 
+_ROWS_SAMPLED = 10_000
 _WHITE_SPACE = re.compile(r"\s")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 
@@ -42,25 +44,40 @@ def choices(
     sheet: Sheet, cells: Sequence[str], meanings: Mapping[str, str], what: str, cure: str
 ) -> list[str]:
     """Translate cells, in any letter case, by `meanings`."""
-    spellings = {cell: " ".join(cell.lower().split()) for cell in set(cells)}
-    if unknown := {cell for cell, spelling in spellings.items() if spelling not in meanings}:
+    spellings = {cell: spelling(cell) for cell in set(cells)}
+    if unknown := {cell for cell, word in spellings.items() if word not in meanings}:
         faults = ((row, repr(cell)) for row, cell in enumerate(cells) if cell in unknown)
         sheet.refuse(faults, f"unknown {what}", cure)
-    return [meanings[spellings[cell]] for cell in cells]
+    translated = {cell: meanings[word] for cell, word in spellings.items()}
+    return [translated[cell] for cell in cells]
 
 
-def labels(sheet: Sheet, cells: Sequence[str], subsets: Sequence[str]) -> list[str]:
-    """Return "genuine" or "spoof" for each row, or "" for an eval row that has no label."""
-    cure = "write genuine (or bonafide) or spoof"
-    found = choices(sheet, cells, LABELS | NO_LABEL, "label", cure)
+def labels(sheet: Sheet, cells: Sequence[str], meanings: Mapping[str, str] = LABEL_WORDS) -> list[str]:
+    """Return "genuine" or "spoof" for each row, or "" for one that has no label."""
+    what = "label"
+    if {spelling(cell) for cell in set(cells)}.intersection(AMBIGUOUS_LABELS) - meanings.keys():
+        what = "label (numbers and truth values are ambiguous, since corpora use them both ways round)"
+    return choices(sheet, cells, {**NO_LABEL, **meanings}, what, LABELS_CURE)
+
+
+def require_labels(sheet: Sheet, found: Sequence[str], subsets: Sequence[str]) -> None:
     if not all(found):
-        faults = ((row, subset) for row, subset in enumerate(subsets) if subset != "eval" and not found[row])
-        sheet.refuse(faults, "rows with no label, which only eval may have", cure)
-    return found
+        faults = (
+            (row, subset or "no label")
+            for row, subset in enumerate(subsets)
+            if subset != "eval" and not found[row]
+        )
+        sheet.refuse(faults, "rows with no label, which only eval may have", "write genuine or spoof")
 
 
-def conditions(cells: Sequence[str]) -> list[str]:
-    return ["" if cell == "-" else cell for cell in cells]
+def share_of_words(cells: Sequence[str], words: Container[str]) -> float:
+    """How much of a column is made of `words`, judged by rows from all over it."""
+    sample = cells[:: 1 + len(cells) // _ROWS_SAMPLED]
+    return sum(spelling(cell) in words for cell in sample) / len(sample)
+
+
+def conditions(cells: Sequence[str], absent: str = "-") -> list[str]:
+    return ["" if cell == absent else cell for cell in cells]
 
 
 def is_number(cell: str) -> bool:
@@ -71,20 +88,31 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def finite_scores(sheet: Sheet, cells: Sequence[str]) -> NDArray[np.float64]:
-    """Read numbers with a decimal point or, where no other reading is possible, a decimal comma."""
+def finite_scores(sheet: Sheet, cells: Sequence[str], excused: Container[int] = ()) -> NDArray[np.float64]:
+    """Read numbers with a decimal point or, where no other reading is possible, a decimal comma.
+
+    The `excused` rows may lack one, and then give NaN.
+    """
     if with_comma := [(row, cell) for row, cell in enumerate(cells) if "," in cell]:
         grouped = all(_THOUSANDS.fullmatch(cell) for _, cell in with_comma)
         if grouped or any("." in cell for cell in cells):
             problem = "a comma in a score may mark decimals or thousands"
             sheet.refuse(with_comma, problem, "write all scores with a decimal point and no grouping")
-    scores = np.array([float(_plain_number(cell)) if is_number(cell) else np.nan for cell in cells])
+    scores = np.fromiter(map(_number_or_nan, cells), np.float64, len(cells))
+    faulty = np.flatnonzero(~np.isfinite(scores)).tolist()
     sheet.refuse(
-        ((row, repr(cells[row])) for row in np.flatnonzero(~np.isfinite(scores)).tolist()),
+        ((row, repr(cells[row])) for row in faulty if row not in excused),
         "missing or non-finite scores",
         "give each line a finite number",
     )
     return scores
+
+
+def _number_or_nan(cell: str) -> float:
+    try:
+        return float(_plain_number(cell))
+    except ValueError:
+        return np.nan
 
 
 def _plain_number(cell: str) -> str:

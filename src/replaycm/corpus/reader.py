@@ -1,43 +1,56 @@
-"""Read a corpus, or only its labels, from whatever the user points at."""
+"""Read a corpus, or only its labels, from whatever the user points at. No recording is opened."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import pandas as pd
-
-from replaycm.corpus.answer_keys import labels_by_id, read_key_sheet
-from replaycm.corpus.official import read_official
-from replaycm.corpus.table import read_table, table_corpus
+from replaycm.corpus.answer_keys import Key, read_key_file
+from replaycm.corpus.folders import list_folder, read_folder, read_whole_folder
+from replaycm.corpus.layouts import ASVSPOOF2021_PA
+from replaycm.corpus.official import OfficialFolder
+from replaycm.corpus.options import CorpusOptions
+from replaycm.corpus.table import read_table, read_whole_table
 from replaycm.corpus.utterances import Corpus
-from replaycm.support.errors import InputError
+
+_DEFAULTS = CorpusOptions()
 
 
-def read_corpus(source: Path) -> Corpus:
-    """Read a folder in an official ASVspoof layout, or a table. No recording is opened or looked for."""
-    source = Path(source)
-    return read_official(source) if source.is_dir() else read_table(source)
+def read_corpus(
+    source: Path, options: CorpusOptions = _DEFAULTS, *, earlier: Mapping[str, str] | None = None
+) -> Corpus:
+    """Read an official layout, a folder of class folders or a table, into train, dev and eval.
 
-
-def read_key(path: Path, *, subset: str | None = None) -> pd.Series:
-    """Return "genuine" or "spoof" by utterance id, for every trial that has a label.
-
-    `subset` selects from a corpus folder or table. Other files have no subsets, and are read whole.
+    `earlier` gives the subset of each utterance in an earlier run with the same `options.split`. Where a
+    split has to be drawn, those stay where they were.
     """
-    path = Path(path)
-    if path.is_dir():
-        labels = _corpus_labels(read_official(path), subset)
-    elif "subset" in (sheet := read_key_sheet(path)).names:
-        labels = _corpus_labels(table_corpus(sheet), subset)
-    else:
-        labels = labels_by_id(sheet)
-    if not labels:
-        raise InputError(
-            f"{path} has no labelled {subset + ' ' if subset else ''}trials; give a key that has"
-        )
-    return pd.Series(labels, name="label", dtype=object).rename_axis("utterance")
+    source, earlier = Path(source), earlier or {}
+    if not source.is_dir():
+        return read_table(source, options, earlier)
+    official = OfficialFolder(source)
+    return official.read(options, earlier) if official.title else read_folder(source, options, earlier)
 
 
-def _corpus_labels(corpus: Corpus, subset: str | None) -> dict[str, str]:
-    rows = corpus.utterances[corpus.utterances["label"] != ""]
-    if subset is not None:
-        rows = rows[rows["subset"] == subset]
-    return dict(zip(rows["utterance"], rows["label"], strict=True))
+def read_test_corpus(source: Path, options: CorpusOptions = _DEFAULTS) -> Corpus:
+    """Read a corpus that is only scored: all of a folder or table, or an official corpus's eval subset.
+
+    Every row's subset is eval. There may be one class, or no labels.
+    """
+    source = Path(source)
+    if not source.is_dir():
+        return read_whole_table(source, options)
+    official = OfficialFolder(source, for_testing=True)
+    return official.read(options, {}) if official.title else read_whole_folder(source, options)
+
+
+def read_key(source: Path, labels: Mapping[str, str] | None = None) -> Key:
+    """Read the trials of a file or folder, with the subsets or phases that it names. Nothing is split."""
+    source, labels = Path(source), labels or {}
+    if not source.is_dir():
+        return read_key_file(source, labels)
+    official = OfficialFolder(source)
+    if official.title == ASVSPOOF2021_PA.title:
+        return read_key_file(official.file, {})
+    if official.title:
+        table = official.read(_DEFAULTS, {}, add_dev=False).utterances
+        return Key(*(table[name].tolist() for name in ("utterance", "label", "subset")))
+    columns, _ = list_folder(source, labels)
+    return Key(columns["utterance"], columns["label"], columns["subset"], [columns["path"]])

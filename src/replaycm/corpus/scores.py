@@ -1,32 +1,44 @@
-"""Read other systems' score files, and match their scores to utterances."""
+"""Read score files: a countermeasure's, by utterance, and a speaker verification system's."""
 
-from collections import Counter
+import json
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from replaycm.corpus import fields
-from replaycm.corpus.text import read_text, with_header, without_header
+from replaycm.corpus import fields, vocabulary
+from replaycm.corpus.matching import NO_MATCH, match_names
+from replaycm.corpus.text import Sheet, read_text, with_header, without_header
+from replaycm.corpus.utterances import VerificationFiles
+from replaycm.corpus.vocabulary import PHASE_WORDS
 from replaycm.support.errors import InputError, refuse
 
 Scores = NDArray[np.float64]
 
+_NAME_COLUMNS = ("utterance", "filename", "file", "id", *vocabulary.PATH_COLUMNS, *vocabulary.ID_COLUMNS)
 _SCORE_COLUMNS = ("score", "cm-score")
 _FORM = "`utterance score` or `utterance attack label score`"
 _TRIAL_TYPES = ("target", "nontarget", "spoof")
+_TYPE_WORDS = {name: name for name in _TRIAL_TYPES} | {"non-target": "nontarget"}
 _VERIFICATION_FORM = "`source trial-type score`, the type being target, nontarget or spoof"
 
 
 def read_scores(path: Path) -> pd.Series:
-    """Return finite scores by utterance id, in the file's order."""
+    """Return scores by utterance id, in the file's order.
+
+    All are finite, but for NaN where `replaycm score` reported an error. `align_scores` refuses those.
+    """
     path = Path(path)
     text = read_text(path)
-    known = (*fields.ID_COLUMNS, *_SCORE_COLUMNS)
-    sheet = with_header(path, text, known) or without_header(path, text, _ends_in_number, _FORM)
-    names, cells = sheet.column(*fields.ID_COLUMNS), sheet.column(*_SCORE_COLUMNS)
+    sheet = (
+        _json_lines(path, text)
+        or with_header(path, text, (*_NAME_COLUMNS, *_SCORE_COLUMNS))
+        or without_header(path, text, _ends_in_number, _FORM)
+    )
+    names, cells = sheet.column(*_NAME_COLUMNS), sheet.column(*_SCORE_COLUMNS)
     if names is None or cells is None:
         # Four columns that end in two numbers are some other form, with no telling which is the score.
         width = len(sheet.columns)
@@ -36,45 +48,110 @@ def read_scores(path: Path) -> pd.Series:
                 f"{_FORM}, or name the columns utterance and score in a header"
             )
         names, cells = sheet.columns[0], sheet.columns[-1]
-    scores = fields.finite_scores(sheet, cells)
-    return pd.Series(scores, index=pd.Index(fields.unique_ids(sheet, names), name="utterance"), name="score")
+    failed = {row for row, decision in enumerate(sheet.column("decision") or []) if decision == "error"}
+    scores = fields.finite_scores(sheet, cells, excused=failed)
+    ids = pd.Index(fields.unique_ids(sheet, names), name="utterance", dtype=object)
+    return pd.Series(scores, index=ids, name="score")
 
 
 def align_scores(scores: pd.Series, utterances: Sequence[str], *, source: Path) -> Scores:
     """Return the score of each of `utterances`, in their order. Scores of other utterances are ignored."""
-    by_id = dict(zip(fields.utterance_ids(scores.index.tolist()), scores.tolist(), strict=True))
-    ids = fields.utterance_ids(list(utterances))
-    if not by_id.keys() >= set(ids):
-        by_id = _by_file_name(by_id) | by_id
-    if missing := [name for name in ids if name not in by_id]:
+    names = list(utterances)
+    return matched_scores(
+        scores, names, np.array(match_names(scores.index.tolist(), names), int), source=source
+    )
+
+
+def matched_scores(
+    scores: pd.Series, names: Sequence[str], rows: NDArray[np.int_], *, source: Path
+) -> Scores:
+    """The scores in `rows`, as `match_names` found them for `names`. Refuses if any is missing."""
+    values = np.append(scores.to_numpy(np.float64), np.nan)[rows]  # NO_MATCH picks the last
+    if lacking := np.flatnonzero(~np.isfinite(values)).tolist():
         cure = "score every trial"
-        if len(missing) == len(ids) and by_id:
+        if len(scores) and (rows == NO_MATCH).all():
             cure = f"its ids look like {scores.index[0]}, so check that it is for this corpus and subset"
-        refuse(missing, f"{source}: missing scores for {len(missing):,} of {len(ids):,} utterances", cure)
-    return np.array([by_id[name] for name in ids], dtype=np.float64)
+        refuse(
+            [names[i] + " (its row has an error)" * int(rows[i] != NO_MATCH) for i in lacking],
+            f"{source}: missing scores for {len(lacking):,} of {len(names):,} utterances",
+            cure,
+        )
+    return values
 
 
-def read_verification_scores(path: Path) -> tuple[Scores, Scores, Scores]:
+def read_verification_scores(files: VerificationFiles) -> tuple[Scores, Scores, Scores]:
     """Return a speaker verification system's scores for target, non-target and spoof trials."""
-    path = Path(path)
-    sheet = without_header(path, read_text(path), _ends_in_number, _VERIFICATION_FORM)
-    if len(sheet.columns) < 2:
-        raise InputError(f"{path} has one column; write each line as {_VERIFICATION_FORM}")
-    meanings = {name: name for name in _TRIAL_TYPES} | {"non-target": "nontarget"}
-    cure = f"write each line as {_VERIFICATION_FORM}"
-    types = np.array(fields.choices(sheet, sheet.columns[-2], meanings, "trial type", cure))
+    path = Path(files.scores)
+    if files.key:
+        types, scores = _joined_with_key(path, Path(files.key), files.phase or "eval")
+    else:
+        sheet = without_header(path, read_text(path), _ends_in_number, _VERIFICATION_FORM)
+        if len(sheet.columns) < 2:
+            raise InputError(f"{path} has one column; write each line as {_VERIFICATION_FORM}")
+        cure = f"write each line as {_VERIFICATION_FORM}, or give the key that has the types"
+        types = fields.choices(sheet, sheet.columns[-2], _TYPE_WORDS, "trial type", cure)
+        scores = fields.finite_scores(sheet, sheet.columns[-1])
     if absent := [name for name in _TRIAL_TYPES if name not in types]:
-        raise InputError(f"{path} has no {' or '.join(absent)} trials; t-DCF needs scores of all three types")
-    scores = fields.finite_scores(sheet, sheet.columns[-1])
-    target, nontarget, spoof = (scores[types == name] for name in _TRIAL_TYPES)
+        raise InputError(
+            f"{files.key or path} has no {' or '.join(absent)} trials"
+            f"{f' in the {files.phase} phase' if files.key and files.phase else ''}; "
+            "t-DCF needs scores of all three types"
+        )
+    kinds = np.array(types, dtype=object)
+    target, nontarget, spoof = (scores[kinds == name] for name in _TRIAL_TYPES)
     return target, nontarget, spoof
 
 
-def _by_file_name(by_id: dict[str, float]) -> dict[str, float]:
-    """Many systems list a recording by its path, which stands for the file's name if no other shares it."""
-    names = [path.replace("\\", "/").rpartition("/")[2] for path in by_id]
-    counts = Counter(names)
-    return {name: score for name, score in zip(names, by_id.values(), strict=True) if counts[name] == 1}
+def _joined_with_key(path: Path, key: Path, phase: str) -> tuple[list[str], Scores]:
+    """The trial types and scores of one phase."""
+    trials, types = _verification_key(key, phase)
+    form = "`speaker trial score`"
+    sheet = without_header(path, read_text(path), _ends_in_number, form)
+    if len(sheet.columns) != 3:
+        raise InputError(f"{path} has {len(sheet.columns)} columns; write each line as {form}")
+    scores, scored = fields.finite_scores(sheet, sheet.columns.pop()), _verification_trials(sheet)
+    rows = pd.Index(scored, dtype=object).get_indexer(pd.Index(trials, dtype=object))
+    missing = [trials[i] for i in np.flatnonzero(rows < 0)]
+    refuse(missing, f"{path} lacks {len(missing):,} trials of {key}", "use scores and a key of one release")
+    return types, scores[rows]
+
+
+def _verification_key(key: Path, phase: str) -> tuple[list[str], list[str]]:
+    form = "a line of an ASVspoof 2021 key: `speaker trial ... type trim phase`"
+    sheet = without_header(key, read_text(key), lambda cells: bool(_TYPE_WORDS.keys() & cells), form)
+    if len(sheet.columns) < 5:
+        raise InputError(f"{key} has {len(sheet.columns)} columns; write each line as {form}")
+    cure = f"write each line as {form}"
+    wanted = [name == phase for name in fields.choices(sheet, sheet.columns[-1], PHASE_WORDS, "phase", cure)]
+    types = fields.choices(sheet, sheet.columns[-3], _TYPE_WORDS, "trial type", cure)
+    return list(compress(_verification_trials(sheet), wanted)), list(compress(types, wanted))
+
+
+def _verification_trials(sheet: Sheet) -> list[str]:
+    """Name each trial by its speaker and recording, and free the columns, which are millions long."""
+    del sheet.columns[2:]
+    trials = list(map(" ".join, zip(*sheet.columns, strict=True)))
+    sheet.columns.clear()
+    sheet.refuse_repeats(trials, "duplicate trials", "keep one line for each")
+    return trials
+
+
+def _json_lines(path: Path, text: str) -> Sheet | None:
+    """Read what `replaycm score --format jsonl` prints; None for any other file."""
+    if not text.lstrip().startswith('{"'):
+        return None
+    rows = {}
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+                name = next(row[column] for column in _NAME_COLUMNS if column in row)
+                rows[number] = (str(name), str(row["score"]), str(row.get("decision")))
+            except (ValueError, TypeError, KeyError, StopIteration):
+                raise InputError(
+                    f"{path}, line {number}: not a JSON object with a path and a score; mend or remove it"
+                ) from None
+    return Sheet(path, list(rows), list(zip(*rows.values(), strict=True)), ["path", "score", "decision"])
 
 
 def _ends_in_number(cells: Sequence[str]) -> bool:

@@ -2,16 +2,24 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from replaycm.corpus.vocabulary import spelling
 from replaycm.support.errors import InputError, refuse
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference: almost any bytes are valid in the last
 _SEPARATORS = "\t;|,"
+_TABS_OF_A_TABLE = 4  # with fewer in a line, tabs and spaces may both part cells
 _LINES_SAMPLED = 100
+_LETTERS_SAMPLED = 2**20
 
 # Not lists: the garbage collector would keep revisiting one for every line of a large protocol.
 Cells = tuple[str, ...]
@@ -26,6 +34,7 @@ class Sheet:
     lines: Sequence[int]
     columns: list[Sequence[str]]
     names: list[str]  # in lower case; none if the file has no header
+    title: Sequence[Row] = ()  # the lines above the data, which were passed over
 
     def column(self, *names: str) -> Sequence[str] | None:
         """The first of the named columns that exists."""
@@ -50,35 +59,44 @@ def repeats(values: Sequence[str]) -> list[tuple[int, int]]:
 
 def read_text(path: Path) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        content = path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path} does not exist; check the path") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}); check the path") from None
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (from a spreadsheet, as 'CSV UTF-8')")
-    if not text.strip():
+    # Ids and numbers do not look like prose, so the library's ranking by language is of no use here.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252; from a spreadsheet, save it as 'CSV UTF-8'"
+        )
+    text = text.replace("\ufeff", "")  # files joined with `cat` keep their byte order marks
+    if not text or text.isspace():
         raise InputError(f"{path} is empty; copy or write it again")
-    return text.replace("\ufeff", "")  # files joined with `cat` keep their byte order marks
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def with_header(path: Path, text: str, known: Collection[str]) -> Sheet | None:
-    """Read the rows under the first line that has two of the `known` column names; None if no line has."""
-    for number, line in enumerate(text.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED], start=1):
+def with_header(path: Path, text: str, known: Collection[str], *, least: int = 2) -> Sheet | None:
+    """Read the rows under the first line that has `least` of the `known` column names; None if none has."""
+    lines = _first_lines(text)
+    for number, line in enumerate(lines, start=1):
         for separator in [*_SEPARATORS, " "]:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
-            names = {cell.strip(" \t\xa0\"'#").lower() for cell in cells}
+            cells = _cells(line, separator)
+            names = {spelling(cell.strip(" \t\xa0\"'#")) for cell in cells}
             # A sentence may mention two names, so a header split on spaces must be mostly names.
-            if len(names & set(known)) >= (max(2, len(names - {""}) / 2) if separator == " " else 2):
-                return _headed_sheet(path, _split(path, text, separator, start=number))
+            if len(names & set(known)) >= (max(2, len(names - {""}) / 2) if separator == " " else least):
+                sheet = _headed_sheet(path, _split(path, text, separator, start=number))
+                above = [(i, _cells(title, separator)) for i, title in enumerate(lines[: number - 1], 1)]
+                return _with_title(sheet, [row for row in above if any(row[1])])
     return None
 
 
 def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], form: str) -> Sheet:
     """Read rows of equal width. Rows above the first that `is_record` accepts may be a title."""
-    separator = _separator(text)
+    separator = _separator(text, is_record)
+    if separator == " " and (sheet := _regular_sheet(path, text, is_record)):
+        return sheet
     rows = _split(path, text, separator, start=1)
     if separator == "\t":  # lines added by another tool may have spaces instead
         rows = [(line, cells if len(cells) > 1 else tuple(cells[0].split())) for line, cells in rows]
@@ -89,9 +107,11 @@ def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], fo
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     rows = [row for row in rows if not _is_comment(row[1], width)]
     first = next((i for i, (_, cells) in enumerate(rows) if len(cells) == width and is_record(cells)), 0)
+    title = []
     if first:
         # A line that resembles the first record is a faulty record, which must not pass for a title.
         shapes = _shapes(rows[first][1])
+        title = [row for row in rows[:first] if not shapes & _shapes(row[1])]
         rows = [row for row in rows[:first] if shapes & _shapes(row[1])] + rows[first:]
     refuse(
         [f"line {line}: {' '.join(cells)[:100]}" for line, cells in rows if len(cells) != width],
@@ -104,12 +124,44 @@ def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], fo
         sheet.columns.pop()
     while not any(sheet.columns[0]):
         sheet.columns.pop(0)
-    return sheet
+    return replace(sheet, title=title)
+
+
+def _regular_sheet(path: Path, text: str, is_record: Callable[[Cells], bool]) -> Sheet | None:
+    """Read a file of nothing but records, as official ones are, in a fraction of the time and memory."""
+    if not text.isascii() or '"' in text or "#" in text or not is_record(_cells(_first_lines(text)[0], " ")):
+        return None
+    content = io.BytesIO(text.rstrip().encode())
+    try:
+        table = pd.read_csv(
+            content, sep=r"\s+", header=None, dtype=object, na_filter=False, skip_blank_lines=False
+        )
+    except pd.errors.ParserError:
+        return None
+    columns: list[Sequence[str]] = [table.pop(name).tolist() for name in list(table)]
+    return Sheet(path, range(1, len(columns[0]) + 1), columns, []) if all(columns[-1]) else None
+
+
+def _with_title(sheet: Sheet, above: list[Row]) -> Sheet:
+    """Refuse rows of data above the header, where sorting or joining tables may leave them."""
+    record = tuple(column[0] for column in sheet.columns if column[0])
+    refuse(
+        [
+            f"line {line}: {' '.join(cells)[:100]}"
+            for line, cells in above
+            if sum(map(bool, cells)) >= max(2, len(record) - 1)
+            and not _is_comment(cells, len(record))
+            and _shapes(cells) & _shapes(record)
+        ],
+        f"{sheet.path}: rows of data lie above the header",
+        "move the header to the top",
+    )
+    return replace(sheet, title=above)
 
 
 def _headed_sheet(path: Path, rows: list[Row]) -> Sheet:
     (header_line, header), width = rows[0], len(rows[0][1])
-    names = [" ".join(cell.lower().split()) for cell in header]
+    names = [spelling(cell) for cell in header]
     if header[0] == "#" and len(rows) > 1 and len(rows[1][1]) == width - 1:  # "# utterance score"
         names, width = names[1:], width - 1
     names[0] = names[0].removeprefix("#").strip()
@@ -136,14 +188,33 @@ def _sheet(path: Path, rows: list[Row], names: list[str]) -> Sheet:
     return Sheet(path, [line for line, _ in rows], columns, names)
 
 
-def _separator(text: str) -> str:
+def _first_lines(text: str) -> list[str]:
+    return text[:_LETTERS_SAMPLED].split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
+
+
+def _cells(line: str, separator: str) -> Cells:
+    """One line's cells, read leniently, to tell what kind of line it is."""
+    line = " ".join(line.split()) if separator == " " else line
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+    return tuple(map(str.strip, cells))
+
+
+def _separator(text: str, is_record: Callable[[Cells], bool]) -> str:
     """The separator of a file with no header, where a comma may also be a decimal mark or part of an id."""
-    lines = [line.strip(" ") for line in text.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED] if line.strip()]
+    lines = [line.strip(" ") for line in _first_lines(text) if line.strip()]
+    if 2 * sum(line.strip().count("\t") >= _TABS_OF_A_TABLE for line in lines) > len(lines):
+        return "\t"
     for separator in _SEPARATORS:
         other_gap = re.compile(rf"[^{separator}\s][^\S{separator}]+[^{separator}\s]")
         if 2 * sum(separator in line and not other_gap.search(line) for line in lines) >= len(lines) > 0:
             return separator
-    return " "
+
+    # Cells may hold spaces, as in "take 1.wav,live". Take whichever makes the most records of one width.
+    def records(separator: str) -> int:
+        rows = (_cells(line, separator) for line in lines)
+        return max(Counter(len(row) for row in rows if len(row) > 1 and is_record(row)).values(), default=0)
+
+    return max(" " + _SEPARATORS, key=records)
 
 
 def _split(path: Path, text: str, separator: str, *, start: int) -> list[Row]:
@@ -175,4 +246,7 @@ def _is_comment(cells: Cells, width: int) -> bool:
 
 
 def _shapes(cells: Cells) -> set[str]:
-    return {re.sub(r"\d", "0", cell) for cell in cells if re.search(r"\w", cell)}
+    """What the cells of like rows share: all but their digits or, for ids such as live_1, the pattern."""
+    digitless = {re.sub(r"\d", "0", cell) for cell in cells if re.search(r"\w", cell)}
+    patterns = {re.sub(r"[^\W\d_]+", "a", re.sub("0+", "0", cell)) for cell in digitless}
+    return digitless | {pattern for pattern in patterns if re.search(r"a[_/]0|[a0]\.a0?a?$", pattern)}

@@ -1,7 +1,7 @@
 """What every reader of a corpus returns."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import compress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the report needs only the names here
@@ -10,6 +10,17 @@ if TYPE_CHECKING:  # the report needs only the names here
 SUBSETS = ("train", "dev", "eval")
 COLUMNS = ("utterance", "path", "label", "subset", "speaker")
 
+Columns = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class VerificationFiles:
+    """A speaker verification system's scores. Since 2021 their trial types and phases are in a key."""
+
+    scores: str
+    key: str | None = None
+    phase: str | None = None
+
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
@@ -17,30 +28,39 @@ class Corpus:
 
     `utterances` is sorted by id and holds only strings: `COLUMNS`, then the conditions. An empty string
     stands for no audio, no label, an unknown speaker, or a condition that does not apply.
-    `verification_scores` maps a subset to the speaker verification scores that came with the corpus.
     """
 
     utterances: "pd.DataFrame"
     kind: str
     title: str
-    verification_scores: dict[str, Path] = field(default_factory=dict)
+    verification: dict[str, VerificationFiles] = field(default_factory=dict)  # by subset
     notices: list[str] = field(default_factory=list)
+    official: bool = False  # so its users cannot mend it
+    stored_rates: frozenset[int] | None = None  # None where only the files can tell
+    channel: int | None = None  # the one usually taken, counted from 1
 
     @property
     def conditions(self) -> list[str]:
         return list(self.utterances.columns[len(COLUMNS) :])
 
 
-def utterance_table(columns: dict[str, list[str]]) -> "pd.DataFrame":
+def utterance_table(columns: Columns) -> "pd.DataFrame":
     """Arrange columns of strings as `Corpus.utterances`; any of `COLUMNS` that is absent is left empty."""
+    import numpy as np
     import pandas as pd
 
     ids = columns["utterance"]
-    table = pd.DataFrame({name: [""] * len(ids) for name in COLUMNS} | columns, dtype=object)
-    return table.take(sorted(range(len(ids)), key=ids.__getitem__)).reset_index(drop=True)
+    order = np.array(sorted(range(len(ids)), key=ids.__getitem__), dtype=np.intp)
+    whole = dict.fromkeys(COLUMNS, [""] * len(ids)) | columns
+    arrays = {name: np.array(cells, dtype=object)[order] for name, cells in whole.items()}
+    return pd.DataFrame(arrays, dtype=object, copy=False)
 
 
-def replay_configurations(columns: dict[str, list[str]]) -> list[str]:
+def selected_rows(columns: Columns, wanted: list[bool]) -> Columns:
+    return {name: list(compress(cells, wanted)) for name, cells in columns.items()}
+
+
+def replay_configurations(columns: Columns) -> list[str]:
     """Name each row's environment, playback and recording device together, as ASVspoof 2017 groups them."""
     triples = zip(columns["environment"], columns["playback"], columns["recording"], strict=True)
     return ["-".join(triple) if any(triple) else "" for triple in triples]
