@@ -135,6 +135,10 @@ def test_eval_may_have_no_labels(tmp_path, name, line):
         ({DEV: "D_1000003.wav spoof\n"}, "has 2 columns, where .* has 7"),
         ({DEV: TRIALS.replace("genuine", "alive")}, "unknown label.*line 1: 'alive'"),
         ({DEV: TRIALS.replace("genuine", "-")}, "no label.*line 1"),
+        (
+            {"PA/CM/trial_metadata.txt": "", "ASVspoof2021.PA.cm.eval.trl.txt": "PA_E_1"},
+            "metadata.txt is empty",
+        ),
         ({DEV: TRIALS * 2}, "duplicate utterance ids.*line 3: D_1000001, as on line 1"),
         ({DEV: TRIALS, "ASVspoof2017_V2_train.trn.txt": TRIALS}, "two subsets.*D_1000001: train and dev"),
         (
@@ -145,7 +149,7 @@ def test_eval_may_have_no_labels(tmp_path, name, line):
 )
 def test_faults_are_named(tmp_path, files, message):
     for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"(?s){message}"):
         read_corpus(tmp_path)

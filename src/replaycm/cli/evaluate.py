@@ -66,6 +66,8 @@ def _trials(
             f"{source} has {subset + ' ' if subset else ''}trials of one class only. An EER needs both "
             "genuine and spoof trials."
         )
+    if asked is None and len(set(subsets[labelled])) > 1:
+        _note(f"the scores cover {subset or 'trials with no subset'}, which was measured; see --subset.")
     if unused := len(given) - len(values):
         _note(f"{unused:,} scores are of other trials, or of unlabelled ones, and were left out.")
     return values, genuine, subset
@@ -102,10 +104,7 @@ def _subset(source: Path, asked: str | None, present: set[str], scored: set[str]
         )
     known = [subset for subset in PREFERENCE if subset in present]
     if asked is None:
-        subset = next((subset for subset in known if subset in scored), known[0])
-        if len(known) > 1 and scored:
-            _note(f"the scores cover {subset or 'trials with no subset'}, measured alone; see --subset.")
-        return subset
+        return next((subset for subset in known if subset in scored), known[0])
     if known == [""]:
         raise InputError(
             f"{source} does not say which trials are in {asked}. Leave out --subset to measure them all, or "

@@ -65,7 +65,12 @@ def _columns_by_content(sheet: Sheet, meanings: Mapping[str, str]) -> tuple[Sequ
     best = [column for column, share in enumerate(shares) if share == max(shares)]
     label = max(best, key=lambda i: len({meanings.get(spelling(cell)) for cell in set(sheet.columns[i])}))
     # The id comes first or, in the wide protocols used since 2019, after the speaker.
-    candidates = [column for column in ((1, 0) if len(shares) >= 5 else (0, 1)) if column != label]
+    first = [
+        i for i, column in enumerate(sheet.columns[:3]) if not fields.reads_as_subsets(column, PART_WORDS)
+    ]
+    candidates = [column for column in first[:2][:: -1 if len(shares) >= 5 else 1] if column != label]
+    if not candidates:
+        raise InputError(f"{sheet.path} has no column of ids; give a key with each line as {_FORM}")
     utterance = max(candidates, key=lambda column: len(set(sheet.columns[column])))
     return sheet.columns[utterance], sheet.columns[label]
 
@@ -73,9 +78,9 @@ def _columns_by_content(sheet: Sheet, meanings: Mapping[str, str]) -> tuple[Sequ
 def _subsets(sheet: Sheet, named: Sequence[str] | None) -> list[str]:
     """From the column so named, or one that reads like it, or from an official protocol's file name."""
     found = [named] if named and any(named) else []
-    found += [column for column in sheet.columns if fields.share_of_words(column, PART_WORDS) > 0.5]
-    if found:
-        # Beside a subset that is eval throughout, there may be a column of phases.
+    # Beside a subset that is eval throughout, there may be a column of phases.
+    words = PHASE_WORDS if found else PART_WORDS
+    if found := found + [column for column in sheet.columns if fields.reads_as_subsets(column, words)]:
         cells = next((column for column in found if len(set(column)) > 1), found[0])
         return fields.choices(sheet, cells, PART_WORDS, "subset", "write train, dev or eval")
     official = re.match(r"asvspoof.*[._](train|dev|eval)[._]", sheet.path.name.lower())

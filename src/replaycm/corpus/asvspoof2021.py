@@ -16,13 +16,16 @@ KEY = "keys/PA/CM/trial_metadata.txt"
 
 def find_trials(contents: Contents) -> Path | None:
     """The key or, without one, the bare list of trials, of which each archive may have brought a copy."""
-    keys = [
-        path
-        for path in contents.all("trial_metadata")
-        # The keys of the other tasks, and of verification, have the same name.
-        if b"PA_E_" in (start := beginning(path)) and b"target" not in start and path.parent.name != "ASV"
-    ]
+    keys = list(filter(_is_our_key, contents.all("trial_metadata")))
     return contents.only(keys, KEY) or min(contents.all(LAYOUT.protocol_name("eval")), default=None)
+
+
+def _is_our_key(path: Path) -> bool:
+    """The keys of the other tasks, and of verification, have the same name."""
+    if path.parent.name in ("CM", "ASV") and path.parent.parent.name in ("PA", "LA", "DF"):
+        return path.match("PA/CM/*")
+    start = beginning(path)
+    return b"PA_E_" in start and b"target" not in start and path.parent.name != "ASV"
 
 
 def read_asvspoof2021(contents: Contents, trials: Path, phase: str) -> Corpus:

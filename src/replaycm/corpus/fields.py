@@ -17,6 +17,7 @@ LABELS_CURE = (
     "`labels: {1: genuine, 0: spoof}` or with `evaluate --labels 1=genuine,0=spoof`"
 )
 
+_DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
 _ROWS_SAMPLED = 10_000
 _WHITE_SPACE = re.compile(r"\s")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
@@ -76,8 +77,14 @@ def share_of_words(cells: Sequence[str], words: Container[str]) -> float:
     return sum(spelling(cell) in words for cell in sample) / len(sample)
 
 
-def conditions(cells: Sequence[str], absent: str = "-") -> list[str]:
-    return ["" if cell == absent else cell for cell in cells]
+def reads_as_subsets(cells: Sequence[str], meanings: Mapping[str, str]) -> bool:
+    """True despite a few slips, which are then refused; not for a column of places, where one is "train"."""
+    share = share_of_words(cells, meanings)
+    return share == 1 or (share > 0.5 and len({meanings.get(spelling(cell)) for cell in set(cells)}) > 2)
+
+
+def conditions(cells: Sequence[str], absent: Container[str] = _DASHES) -> list[str]:
+    return ["" if cell in absent else cell for cell in cells]
 
 
 def is_number(cell: str) -> bool:

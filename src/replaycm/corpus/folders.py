@@ -161,4 +161,4 @@ def _table_hint(folder: Path) -> str:
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_EXAMPLES]) + (", ..." if len(names) > _EXAMPLES else "")
+    return ", ".join(names[:_EXAMPLES]) + (" and others" if len(names) > _EXAMPLES else "")

@@ -22,7 +22,8 @@ _RECORD = re.compile(rb'(-?\d+[ ",;\t|]+){8}\d')
 
 
 def find_keys(contents: Contents) -> dict[str, Path]:
-    keys = [path for path in contents.all("meta.csv") if _RECORD.search(beginning(path))]
+    starts = {path: beginning(path) for path in contents.all("meta.csv") if path.is_file()}
+    keys = [path for path, start in starts.items() if not start or _RECORD.search(start)]
     found = {
         part: contents.only([key for key in keys if key.parent.name.lower() == part], f"{part}/meta.csv")
         for part in _SUBSETS
@@ -72,7 +73,7 @@ def _read_key(key: Path, part: str, subset: str, notices: list[str]) -> Columns:
         "subset": [subset] * len(ids),
     }
     columns |= {
-        name: fields.conditions(cells, "-1") for name, cells in zip(_GROUPINGS, groupings, strict=True)
+        name: fields.conditions(cells, ["-1"]) for name, cells in zip(_GROUPINGS, groupings, strict=True)
     }
     trials = selected_rows(columns, [bool(label) for label in columns["label"]])
     size, published = len(trials["label"]), _PUBLISHED_SIZES[part]

@@ -7,7 +7,6 @@ remembers an earlier split passes it, and only the newcomers are placed.
 """
 
 import hashlib
-import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +19,8 @@ from replaycm.corpus.utterances import Columns
 from replaycm.support.errors import InputError
 
 FEWEST_RECORDINGS = {"train": 1, "dev": 2, "eval": 1}  # of each class: a cohort needs one other dev trial
-LEAST_OF_SHARE = {"train": 2 / 3, "dev": 1 / 2, "eval": 1 / 2}  # how far a draw may fall short
+# How far a draw may fall short. Low, since each move makes the split depend on who else is there.
+LEAST_OF_SHARE = {"train": 1 / 2, "dev": 1 / 4, "eval": 1 / 4}
 _MOST_MOVES = 4  # tried together, where no fewer make the split usable
 
 Classes = tuple[tuple[str, int], ...]  # a group's recordings of each class, counted only as far as matters
@@ -148,7 +148,7 @@ class _Balance:
             self._count(group, 1)
         totals = Counter(label for counts in classes.values() for label, _ in counts)
         self._wanted = {
-            (subset, label): math.ceil(round(total * share * LEAST_OF_SHARE[subset], 6))
+            (subset, label): round(total * share * LEAST_OF_SHARE[subset])
             for subset, share in shares.items()
             for label, total in totals.items()
         }
@@ -173,13 +173,14 @@ class _Balance:
                 at_once += 1
 
     def _options(self, movable: Sequence[str], at_once: int) -> Iterator[Sequence[Move]]:
-        """Groups in the same subset with the same classes are alike, so the first of each kind will do."""
-        kinds: dict[tuple[str, Classes], str] = {}
+        """Groups with the same subset and classes are alike, so the first few of each kind will do."""
+        kinds: dict[tuple[str, Classes], list[str]] = defaultdict(list)
         for group in movable:
-            kinds.setdefault((self._placed[group], self._classes[group]), group)
+            kinds[self._placed[group], self._classes[group]].append(group)
         moves = [
             [(group, subset) for subset in self._subsets if subset != self._placed[group]]
-            for group in kinds.values()
+            for alike in kinds.values()
+            for group in alike[: min(at_once, 2)]
         ]
         for chosen in combinations(moves, at_once):
             yield from product(*chosen)

@@ -82,7 +82,7 @@ class Table:
                 self.cells[ours] = self.cells.pop(theirs)
         if "subset" not in self.cells:  # a split under any other name must not be drawn afresh
             for name, cells in self.cells.items():
-                if name not in COLUMNS and fields.share_of_words(cells, SUBSET_WORDS) > 0.5:
+                if name not in COLUMNS and fields.reads_as_subsets(cells, SUBSET_WORDS):
                     self.cells["subset"] = self.cells.pop(name)
                     break
         paths = [cell.replace("\\", "/") for cell in self.cells.get("path", [])]
