@@ -80,7 +80,8 @@ def test_new_speakers_of_the_demo_are_familiar(seconds):
 
 
 NOT_SPEECH = {
-    "mains hum": (note(50, 8), "hum"),
+    "mains hum": (sum(np.sin(2 * np.pi * 50 * k * TIME + k**2) / k for k in range(1, 12)), "hum"),
+    "buzz": (note(50, 40), "buzz"),
     "tone": (note(440, 1), "a tone"),
     "chirp": (np.sin(2 * np.pi * (100 + 900 * TIME) * TIME), "a tone"),
     "white noise": (WHITE, "noise"),
@@ -141,7 +142,7 @@ def test_the_limit_of_a_large_gaussian_corpus_is_the_chi_squared_quantile(draw):
     from scipy.stats import chi2
 
     fitted = Familiarity.fit(*draw(500, 100, within=40))
-    assert fitted.limit == pytest.approx(chi2.isf(0.008, len(COMPARED)), rel=0.03)
+    assert fitted.limit == pytest.approx(chi2.isf(0.006, len(COMPARED)), rel=0.03)
 
 
 def test_the_limit_allows_for_speakers_that_differ(draw):

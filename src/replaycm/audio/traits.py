@@ -17,7 +17,7 @@ TRAITS = (
     "level",  # of the sound from 150 to 3,800 Hz, pauses apart, in dB of full scale
     "offset",  # the mean sample, in dB against the level
     "silence",  # the percentage of frames that are digital silence
-    "padding",  # how many of those come first, plus one, in dB
+    "padding",  # the number of empty frames at the start, plus one, in dB
     "length",  # of the sound, pauses apart, in dB against a second
     *(f"power {band}" for band in BANDS),  # the mean, in dB against the level
     *(f"background {band}" for band in BANDS),  # the same in the band's quiet moments
@@ -32,6 +32,7 @@ LONG_FRAME_MS = 128  # long enough to keep a low voice out of the bands below 70
 FRAMES_AT_ONCE = 512  # bounds the memory that a long recording takes
 FLOOR = 1e-9  # of power ratios: what lies 90 dB down is rounding, or what a filter let through
 SILENT_POWER = 1e-12  # -120 dB of full scale, below the noise of 16-bit audio
+PADDING_DB = 70  # a frame this far below the level is empty, even if dither was added to its zeros
 AMPLE_SECONDS = 2  # of sound; a longer recording is no stranger for it
 SOUND_RANGE_DB = 20  # frames this close to the loud ones are sound, and the others pauses
 FORMANT_EDGES = (150, 500, 900, 1400, 2000, 2800, 3800)  # about the telephone's band, which all speech has
@@ -52,7 +53,7 @@ def traits_of(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     spectra = np.concatenate([power[:, : edges[-1]].copy() for power in _power_spectra(frames)])
     formants = _band_sums(spectra, pairwise(edges))
     energy = formants.sum(axis=1, dtype=np.float64) * scale**2
-    sound, silent = _is_sound(energy), energy < SILENT_POWER
+    sound = _is_sound(energy)
     level = max(float(energy[sound].mean()), SILENT_POWER)
 
     bands = _band_powers(signal, sample_rate).astype(np.float64) * (scale**2 / level)
@@ -62,8 +63,8 @@ def traits_of(samples: np.ndarray, sample_rate: int) -> np.ndarray:
         [
             10 * np.log10(level),
             _decibels(offset**2 / level + 1e-6),  # any sound has a mean of about -60 dB by chance
-            100 * silent.mean(),
-            _decibels(1 + int(np.argmin(silent))),
+            100 * np.mean(energy < SILENT_POWER),
+            _decibels(1 + int(np.argmin(energy < level * 10 ** (-PADDING_DB / 10)))),
             _decibels(min(np.count_nonzero(sound) * FRAME_MS / 2000, AMPLE_SECONDS)),
             *_decibels(bands.mean(axis=0)),
             *_decibels(np.sort(bands, axis=0)[len(bands) // 10]),

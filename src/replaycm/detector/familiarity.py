@@ -27,10 +27,10 @@ SPEECH_SECONDS = (0.3, 1.0)  # of sound: less is asked of one syllable, which ca
 # The other traits tell of the device and the room, and are compared with the training audio's.
 COMPARED = [place for place, name in enumerate(TRAITS) if name not in SPEECH_TESTS]
 LEAST_SPREAD = 2.0  # of each, in its own unit, so that a constant trait tolerates a small difference
-DOUBTED_SHARE = 0.008  # of new speakers' recordings from the same corpus
+DOUBTED_SHARE = 0.006  # of new speakers' recordings from the same corpus; the speech tests add a few
 FOLDS = 10
 WILD_RATIO = 10  # a training recording at so many times the median distance is an accident
-TAIL_EXPONENT = 1 / 3  # on real corpora, distances twice as large are about eight times as rare
+TAIL_EXPONENT = 1 / 3  # in ASVspoof 2019 PA, distances twice as large are about eight times as rare
 # Replays often score as genuine once upsampled from 8 kHz, and a small corpus's limit is too wide to tell.
 ABOVE_TELEPHONE = COMPARED.index(TRAITS.index("power from 4200 to 5600 Hz"))
 EMPTY_DEVIATIONS = 4.5
