@@ -1,0 +1,53 @@
+"""Added noise. The SNR compares the active speech with the noise, so pauses and padding do not change it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from replaycm.acoustics.chains import Range, Signal, draw, pick
+from replaycm.acoustics.levels import active_level, amplitude, rms
+from replaycm.acoustics.spectra import fast_length, frequencies, signal_of
+
+FLAT_BELOW_HZ = 50  # or nearly all of a brown noise's power would be inaudible
+
+
+def _mixed(samples: Signal, noise: Signal, sample_rate: int, snr_db: float) -> Signal:
+    level = rms(noise)
+    if not level:
+        return samples
+    return samples + noise * (active_level(samples, sample_rate) * amplitude(-snr_db) / level)
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Steady Gaussian noise, whose power falls as frequency to the power `colour`."""
+
+    snr_db: Range = (15, 45)
+    colour: Range = (0, 2)  # 0 is white, 1 pink and 2 brown
+
+    def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
+        size = fast_length(len(samples))
+        hertz = np.maximum(frequencies(size, sample_rate), FLAT_BELOW_HZ)
+        white = rng.random(2 * len(hertz), dtype=np.float32) - 0.5  # Gaussian once transformed
+        noise = signal_of(white.view(np.complex64) * hertz ** (-draw(self.colour, rng) / 2), size)
+        return _mixed(samples, noise[: len(samples)], sample_rate, draw(self.snr_db, rng))
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedNoise:
+    """A stretch of one of some recordings, at the samples' rate. A short one is looped."""
+
+    recordings: Sequence[np.ndarray]
+    snr_db: Range = (15, 45)
+
+    def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
+        recording = pick(self.recordings, rng)
+        spare = len(recording) - len(samples)
+        if spare >= 0:
+            stretch = recording[rng.integers(spare + 1) :][: len(samples)]
+        else:
+            stretch = np.resize(np.roll(recording, rng.integers(len(recording))), len(samples))
+        noise = np.asarray(stretch, dtype=np.float32)
+        return _mixed(samples, noise - noise.mean(), sample_rate, draw(self.snr_db, rng))
