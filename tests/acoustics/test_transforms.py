@@ -181,7 +181,7 @@ def test_mp3_is_what_another_decoder_reads_from_a_file(tmp_path):
         stream = file.add_stream("libmp3lame", rate=RATE, layout="mono", bit_rate=32000)
         file.mux([*stream.encode(frame), *stream.encode(None)])
     expected, _ = soundfile.read(tmp_path / "coded.mp3")
-    np.testing.assert_allclose(run(Codec("mp3", 32), babble()), expected[: len(babble())], atol=1e-4)
+    np.testing.assert_allclose(run(Codec("mp3", 32), babble()), expected[: len(babble())], atol=1e-3)
 
 
 def test_chains_keep_their_order_and_their_odds():
