@@ -1,171 +1,219 @@
-"""Read a WAV or FLAC recording, and check that it is whole.
+"""Decoding a recording to mono samples at the working rate."""
 
-miniaudio returns whatever it can of a truncated or damaged file without complaint, so the length that the
-header promises is read here and compared with what was decoded.
-"""
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
-import os
-import struct
-from collections.abc import Callable
-from pathlib import Path
-from typing import BinaryIO, NamedTuple
-
-import miniaudio
+import av
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
+from replaycm.audio.checks import MAX_PEAK, MAX_RATE, MIN_RATE, LowRateError, checked_rate
+from replaycm.audio.resampling import resampled
+from replaycm.audio.sources import Content, Source, content_of, name_of
+from replaycm.audio.storage import Storage
+from replaycm.audio.wholeness import declared_seconds, whole_frames
 from replaycm.support.errors import InputError
 
 MIN_SECONDS, MAX_SECONDS = 0.025, 600
-MIN_RATE = 8000  # the lowest working rate
+CHUNK_VALUES = 2**18
+# Averaging N unrelated channels leaves 1/N of their power. A tenth of that means that they cancel.
+CANCELLED = 0.1
+INTEGER_SUBFORMAT = bytes.fromhex("0100000000001000800000aa00389b71")  # in an extensible WAV header
 
-# A program that writes WAV to a pipe cannot know the length, and gives 0 or a size from about 2 GiB up.
-_PLACEHOLDER_SIZE = 0x7FFF0000
-_UNCOMPRESSED_WAV = {0x0001, 0x0003, 0x0006, 0x0007, 0xFFFE}  # PCM, float, A-law, mu-law, extensible
-_UNDECODABLE = "cannot be decoded, being damaged or in another format; export it again as PCM WAV or FLAC"
-_RESTORE = "copy or export it again"
-
-
-class LowRateError(InputError):
-    """A recording was sampled at `rate` Hz, below the working rate."""
-
-    def __init__(self, message: str, rate: int) -> None:
-        super().__init__(message)
-        self.rate = rate
-
-    def __reduce__(self) -> tuple[type, tuple[str, int]]:
-        # Without this, a process pool cannot pass the error back.
-        return type(self), (str(self), self.rate)
+_OPTIONS = {
+    # Any other format might be a playlist, which would make FFmpeg open what it names.
+    "format_whitelist": "flac,wav,aiff,nistsphere,mp3,mov,ogg,matroska",
+    # For speed: FFmpeg would search a WAV file's samples at length for a compressed stream hidden in them.
+    "max_size": "4096",
+    "max_probe_packets": "1",
+    "analyzeduration": "1",
+}
 
 
-class _Header(NamedTuple):
-    rate: int
-    frames: int | None  # None if the file does not say
-    decode: Callable[[], miniaudio.DecodedSoundFile]
+class Recording(NamedTuple):
+    samples: NDArray[np.float32]
+    storage: Storage
 
 
-def read_audio(path: str | os.PathLike[str], *, sample_rate: int = 16000) -> NDArray[np.float32]:
+def read_audio(
+    source: Source, *, sample_rate: int = 16000, channel: int | None = None
+) -> NDArray[np.float32]:
     """Return a recording as mono samples at `sample_rate` Hz, with full scale at 1.
 
-    Channels are averaged and higher rates resampled. Raises `InputError` unless the file is whole, finite,
+    `source` is a path, bytes or a binary file object. Channels are averaged, unless `channel` picks one,
+    counting from 1. Higher rates are resampled. Raises `InputError` unless the recording is whole, finite,
     25 ms to 10 minutes long, and sampled at `sample_rate` or above (`LowRateError`).
     """
+    return decode(source, sample_rate=sample_rate, channel=channel).samples
+
+
+def decode(source: Source, *, sample_rate: int, channel: int | None = None) -> Recording:
+    """As `read_audio`, and also how the recording was stored."""
+    with decoding(source, sample_rate=sample_rate, channel=channel) as (chunks, storage):
+        return Recording(np.concatenate(list(chunks)), storage)
+
+
+@contextmanager
+def decoding(
+    source: Source, *, sample_rate: int, channel: int | None = None, max_seconds: float = MAX_SECONDS
+) -> Iterator[tuple[Iterator[NDArray[np.float32]], Storage]]:
+    """The samples a chunk at a time, in constant memory. Some faults show only after the last chunk."""
+    sample_rate, name = checked_rate(sample_rate), name_of(source)
+    if channel is not None and (not isinstance(channel, int | np.integer) or channel < 1):
+        raise InputError(f"channel: {channel!r} is not allowed. Give a whole number from 1.")
+    with _container(source) as (container, content):
+        with _faults_of(name):
+            decoder = _decoder_of(container, content)
+            storage = Storage(decoder.sample_rate, decoder.channels, decoder.codec.canonical_name)
+            _check_header(storage, sample_rate, channel)
+            _check_not_too_long(declared_seconds(container), max_seconds)
+
+        def chunks() -> Iterator[NDArray[np.float32]]:
+            with _faults_of(name):
+                blocks = _blocks(whole_frames(container, decoder, content), storage, max_seconds)
+                yield from resampled(_mono(blocks, channel), storage.rate, sample_rate)
+
+        yield chunks(), storage
+
+
+def stored_rate(path: Source) -> int | None:
+    """The sample rate in a recording's header, or None if that cannot be read."""
     try:
-        with Path(path).open("rb") as file:
-            if not file.peek(1):
-                raise InputError(f"{path}: the file is empty; {_RESTORE}")
-            header = _read_header(file)
-            if header.frames is not None:
-                _check_duration(path, header.frames, header.rate)
-            decoded = header.decode()
-    except FileNotFoundError:
-        raise InputError(f"{path}: the file is missing; check its path") from None
+        with _container(path) as (container, content):
+            return _decoder_of(container, content).sample_rate
+    except InputError:
+        return None
+
+
+@contextmanager
+def _container(source: Source) -> Iterator[tuple[InputContainer, Content]]:
+    with content_of(source) as content:
+        with _faults_of(name_of(source)):
+            if not content.size:
+                raise InputError("the file is empty; copy or export it again")
+            container = av.open(content, "r", container_options=_OPTIONS, metadata_errors="ignore")
+        with container:
+            yield container, content
+
+
+@contextmanager
+def _faults_of(name: str) -> Iterator[None]:
+    """Put the recording's name before each complaint, and word FFmpeg's for users."""
+    try:
+        yield
+    except LowRateError as error:
+        raise LowRateError(f"{name}: {error}", error.rate) from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (av.FFmpegError, ValueError):
+        raise InputError(
+            f"{name}: cannot be decoded, being truncated, damaged or in another format; "
+            "export it again as WAV or FLAC"
+        ) from None
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}); check its path") from None
-    except struct.error:
-        raise InputError(f"{path}: truncated or damaged in its header; {_RESTORE}") from None
-    except miniaudio.DecodeError:
-        raise InputError(f"{path}: {_UNDECODABLE}") from None
+        raise InputError(f"{name}: cannot be read ({error.strerror or error}); copy it again") from None
 
-    frames = np.frombuffer(decoded.samples, dtype=np.float32).reshape(-1, decoded.nchannels)
-    if header.frames is None:
-        _check_duration(path, len(frames), header.rate)
-    elif len(frames) < header.frames:
+
+def _decoder_of(container: InputContainer, content: Content) -> av.AudioCodecContext:
+    if not container.streams.audio:
+        raise InputError("holds no audio; check that it is the right file")
+    decoder = container.streams.audio[0].codec_context
+    if decoder is None or decoder.sample_rate <= 0 or decoder.channels <= 0:
         raise InputError(
-            f"{path}: truncated or damaged: {len(frames):,} of its {header.frames:,} samples can be read; "
-            f"{_RESTORE}"
+            "cannot be decoded, being truncated, damaged or in a rare encoding; export it again as WAV or FLAC"
         )
-    if not np.isfinite(frames).all():
-        raise InputError(f"{path}: holds non-finite samples (NaN or infinity); export it again")
-    if header.rate < sample_rate:
-        cure = (
-            f"set `sample_rate: {header.rate}` in the config" if header.rate >= MIN_RATE else "leave it out"
+    # FFmpeg takes any 24-bit samples in 4 bytes for floats, even where the header says that they are integers.
+    if decoder.name == "pcm_f24le" and INTEGER_SUBFORMAT in content.at(0, 4096):
+        integers = av.CodecContext.create("pcm_s32le", "r")
+        assert isinstance(integers, av.AudioCodecContext)
+        integers.sample_rate, integers.layout = decoder.sample_rate, decoder.layout
+        return integers
+    return decoder
+
+
+def _check_header(storage: Storage, sample_rate: int, channel: int | None) -> None:
+    rate = storage.rate
+    if storage.codec == "pcm_f24le":  # a guess, which turns other layouts into noise
+        raise InputError(
+            "has 24-bit samples in 4 bytes each, which programs lay out in different ways; "
+            "export it as 16-bit, 32-bit or packed 24-bit WAV (for arecord, -f S24_3LE)"
         )
+    if rate < sample_rate:
         raise LowRateError(
-            f"{path}: sampled at {header.rate} Hz, below the working rate of {sample_rate} Hz, so its empty "
-            f"top band would decide the result; {cure}",
-            header.rate,
+            f"sampled at {rate} Hz, below the working rate of {sample_rate} Hz, so its empty top band would "
+            "decide the result; "
+            + (f"set `sample_rate: {rate}` in the config" if rate >= MIN_RATE else "leave it out"),
+            rate,
         )
-
-    samples = frames[:, 0] if decoded.nchannels == 1 else frames.mean(axis=1)
-    if header.rate > sample_rate:
-        import soxr
-
-        samples = soxr.resample(samples, header.rate, sample_rate, quality="HQ")
-    return samples
-
-
-def _check_duration(path: str | os.PathLike[str], frames: int, rate: int) -> None:
-    if frames == 0:
-        raise InputError(f"{path}: the recording is empty, with a header and no samples; {_RESTORE}")
-    if frames < int(MIN_SECONDS * rate):
+    if rate > MAX_RATE:
         raise InputError(
-            f"{path}: too short, at {1000 * frames / rate:.1f} ms; give at least {1000 * MIN_SECONDS:g} ms"
+            f"claims a rate of {rate} Hz, over the limit of {MAX_RATE}; export it at a lower one"
         )
-    if frames > MAX_SECONDS * rate:
+    if channel and channel > storage.channels:
+        raise InputError(f"has no channel {channel}, only {storage.channels}; choose a lower `channel`")
+
+
+def _check_not_too_long(seconds: float, max_seconds: float) -> None:
+    if seconds > max_seconds:
         raise InputError(
-            f"{path}: lasts {frames / rate / 60:.1f} minutes, over the limit of {MAX_SECONDS // 60}; "
+            f"lasts at least {seconds / 60:.1f} minutes, over the limit of {max_seconds / 60:g}; "
             "cut it into shorter recordings"
         )
 
 
-def _read_header(file: BinaryIO) -> _Header:
-    start = file.read(12)
-    is_wav = start[:4] in (b"RIFF", b"RF64") and start[8:] == b"WAVE"
-    header = _wav_header(file) if is_wav else _flac_header(file)
-    if header.rate == 0:
-        raise miniaudio.DecodeError
-    return header
+def _blocks(frames: Iterable[av.AudioFrame], storage: Storage, max_seconds: float) -> Iterator[np.ndarray]:
+    """(samples, channels) arrays. A codec's frames are too short to convert one by one."""
+    queue, count = av.AudioFifo(), 0
+    for frame in frames:
+        frame.pts = None  # or the queue insists on timestamps without gaps
+        queue.write(frame)
+        count += frame.samples
+        _check_not_too_long(count / storage.rate, max_seconds)
+        if queue.samples * storage.channels >= CHUNK_VALUES and (block := queue.read()):
+            yield _floats(block)
+    if not count:
+        raise InputError("the recording is empty, with a header and no samples; copy or export it again")
+    if count < int(MIN_SECONDS * storage.rate):
+        raise InputError(
+            f"too short, at {1000 * count / storage.rate:.1f} ms; give at least {1000 * MIN_SECONDS:g} ms"
+        )
+    if block := queue.read():
+        yield _floats(block)
 
 
-def _flac_header(file: BinaryIO) -> _Header:
-    file.seek(0)
-    if file.read(3) == b"ID3":  # some taggers put this before the stream; its size has 7 bits a byte
-        size = struct.unpack("3x4B", file.read(7))
-        file.seek(sum(byte << shift for byte, shift in zip(size, (21, 14, 7, 0), strict=True)), os.SEEK_CUR)
-    else:
-        file.seek(0)
-    start = file.tell()
-    if file.read(4) != b"fLaC":
-        raise miniaudio.DecodeError
-    (stream_info,) = struct.unpack(">14xQ", file.read(22))  # 20 bits of rate, 8 of format, 36 of length
-
-    def decode() -> miniaudio.DecodedSoundFile:
-        file.seek(start)
-        return miniaudio.flac_read_f32(file.read())
-
-    return _Header(stream_info >> 44, stream_info % 2**36 or None, decode)
+def _floats(frame: av.AudioFrame) -> np.ndarray:
+    values = frame.to_ndarray()
+    values = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
+    if values.dtype.kind != "f":
+        full_scale = 2.0 ** (8 * values.itemsize - 1)
+        scaled = np.multiply(values, 1 / full_scale, dtype=np.float32)
+        return scaled - 1 if values.dtype.kind == "u" else scaled
+    if not np.isfinite(values).all():
+        raise InputError("holds non-finite samples (NaN or infinity); export it again")
+    if (peak := np.abs(values).max()) > MAX_PEAK:
+        raise InputError(
+            f"its samples reach {peak:.6g}, where full scale is 1, so it is damaged or wrongly scaled; "
+            "export it again, dividing 16-bit values by 32768"
+        )
+    return values.astype(np.float32, copy=False)
 
 
-def _wav_header(file: BinaryIO) -> _Header:
-    chunks = {}
-    while True:
-        name, size = struct.unpack("<4sI", file.read(8))
-        if name == b"data":
-            break
-        if name in (b"fmt ", b"ds64"):
-            chunks[name] = file.read(min(size, 40))
-            file.seek(-len(chunks[name]), os.SEEK_CUR)
-        file.seek(size + size % 2, os.SEEK_CUR)
-    layout = chunks.get(b"fmt ", b"")
-    encoding, rate, frame_bytes = struct.unpack_from("<H2xI4xH", layout)
-    if encoding not in _UNCOMPRESSED_WAV or frame_bytes == 0:
-        raise miniaudio.DecodeError
-
-    if b"ds64" in chunks:  # RF64 keeps its sizes apart
-        (size,) = struct.unpack_from("<8xQ", chunks[b"ds64"])
-    available = os.fstat(file.fileno()).st_size - file.tell()
-    if size == 0 or size >= _PLACEHOLDER_SIZE:
-        size = min(size or available, available)
-
-    def decode() -> miniaudio.DecodedSoundFile:
-        # A plain header with the true size, since the decoder takes a placeholder of 0 at its word.
-        samples = file.read(size)
-        body = b"WAVEfmt " + _sized(layout) + b"data" + _sized(samples)
-        return miniaudio.wav_read_f32(b"RIFF" + _sized(body))
-
-    return _Header(rate, size // frame_bytes, decode)
-
-
-def _sized(content: bytes) -> bytes:
-    return struct.pack("<I", len(content)) + content
+def _mono(blocks: Iterable[np.ndarray], channel: int | None) -> Iterator[np.ndarray]:
+    kept = if_unrelated = 0.0  # the mean's energy, and what that would be for unrelated channels
+    for block in blocks:
+        channels = block.shape[1]
+        if channel or channels == 1:
+            yield np.ascontiguousarray(block[:, (channel or 1) - 1])
+            continue
+        rows = np.ascontiguousarray(block.T)
+        mean = rows.mean(axis=0)
+        kept += len(mean) * float(mean.var())
+        if_unrelated += len(mean) * float(rows.var(axis=1).mean()) / channels
+        yield mean
+    if kept < CANCELLED * if_unrelated:
+        raise InputError(
+            "its channels are in opposite phase, and cancel when averaged; "
+            "pick one with `channel: 1` in the config, or --channel 1"
+        )

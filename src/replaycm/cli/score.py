@@ -11,16 +11,21 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
-from replaycm.audio.listing import recordings_below
-from replaycm.audio.reading import LowRateError, read_audio
+from replaycm.audio.checks import LowRateError
+from replaycm.audio.listing import files_below
+from replaycm.audio.reading import read_audio
+from replaycm.audio.sources import Source
 from replaycm.detector.scoring import Detector
 from replaycm.support.errors import InputError
 from replaycm.support.spreadsheet import csv_line
 
 Row = dict[str, Any]
 FILES_A_TASK = 8
+STANDARD_INPUT = Path("-")
 
-_detector: Detector  # forked workers inherit it
+# Forked workers inherit these.
+_detector: Detector
+_channel: int | None
 
 
 def main(
@@ -30,12 +35,14 @@ def main(
     false_alarm_rate: float | None,
     cores: int | None,
     trust_code: bool,
+    channel: int | None = None,
 ) -> int:
-    global _detector
+    global _detector, _channel
     _detector = Detector.load(detector, false_alarm_rate=false_alarm_rate, trust_code=trust_code)
+    _channel = channel or _detector.channel
     if _detector.info["synthetic"]:
         print("Warning: this detector was trained on synthetic audio and is no protection.", file=sys.stderr)
-    files = [file for path in paths for file in recordings_below(path) or [path]]
+    files = _files(paths)
     streams = [f"score_{name}" for name in _detector.system.streams]
     columns = [
         "path",
@@ -69,6 +76,25 @@ def main(
     return 1 if failures else 0
 
 
+def _files(paths: list[Path]) -> list[Path]:
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input holds one recording. Give - only once.")
+    if STANDARD_INPUT in paths and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("Nothing is piped to standard input. Pipe a recording in, or name a file.")
+    files, passed_over = [], []
+    for path in paths:
+        recordings, others = ([], []) if path == STANDARD_INPUT else files_below(path)
+        files += recordings or [path]
+        passed_over += others
+    if passed_over:
+        print(
+            f"Passed over {len(passed_over):,} that {'is' if len(passed_over) == 1 else 'are'} hidden or not "
+            f"named as audio, such as {passed_over[0]}. To score such a file, name it.",
+            file=sys.stderr,
+        )
+    return files
+
+
 def _available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -76,8 +102,8 @@ def _available_cores() -> int:
 def _rows(files: list[Path], cores: int) -> Iterator[Row]:
     yield _row(files[0])  # loads the compiled kernels once, before the workers are forked
     rest = files[1:]
-    # macOS cannot fork safely once its BLAS has run.
-    if (workers := min(cores, len(rest))) < 2 or sys.platform != "linux":
+    # macOS cannot fork safely once its BLAS has run, and workers have no standard input.
+    if (workers := min(cores, len(rest))) < 2 or sys.platform != "linux" or STANDARD_INPUT in rest:
         yield from map(_row, rest)
         return
     sys.stdout.flush()
@@ -96,9 +122,12 @@ def _rows(files: list[Path], cores: int) -> Iterator[Row]:
 
 def _row(path: Path) -> Row:
     try:
-        if path.is_dir():
-            raise InputError("No WAV or FLAC file can be listed in this folder. Check the path.")
-        verdict = _detector.assess(read_audio(path, sample_rate=_detector.sample_rate))
+        source: Source = path
+        if path == STANDARD_INPUT:
+            source = sys.stdin.buffer
+        elif path.is_dir():
+            raise InputError("No recording can be listed in this folder. Check the path.")
+        verdict = _detector.assess(read_audio(source, sample_rate=_detector.sample_rate, channel=_channel))
     except LowRateError as error:
         reason = (
             f"Sampled at {error.rate} Hz, below the detector's {_detector.sample_rate} Hz. "

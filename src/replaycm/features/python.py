@@ -4,8 +4,8 @@ The file and the modules beside it that it imports travel as text in the definit
 detector always runs the code that it was made with, wherever the files have gone since.
 """
 
-import hashlib
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,15 +15,19 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from replaycm.features.base import FeatureSettings, Normalization
 from replaycm.features.signal.postprocess import normalized
+from replaycm.features.user_sources import data_digest
 from replaycm.support.errors import InputError
 
 MAIN = "replaycm_feature"  # the file's module name, so that it may be called anything
+
+# One feature runs at a time: all threads share `sys.modules`, and users' code may keep state of its own.
+_running = threading.RLock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,19 +36,18 @@ class Settings(FeatureSettings):
     function: str = "extract"
     options: dict[str, Any] = field(default_factory=dict)
     data: tuple[str, ...] = ()
-    model: Literal["gmm", "linear"] = "gmm"
     normalize: Normalization = "none"
-    # Filled in by the workflow: text by path from the file's folder, and the SHA-256 of each data file.
+    # Filled in by `with_sources`: text by path from the file's folder, and the SHA-256 of each data file.
     sources: dict[str, str] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def classifier(self) -> Literal["gmm", "linear"]:
-        return self.model
 
     @cached_property
     def code(self) -> "_Code":
         return _Code(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Modules cannot be pickled, so a copy loads the sources again.
+        return {name: value for name, value in vars(self).items() if name != "code"}
 
 
 class _Code:
@@ -52,7 +55,7 @@ class _Code:
 
     def __init__(self, settings: Settings) -> None:
         for file, digest in settings.digests.items():
-            if not Path(file).is_file() or hashlib.sha256(Path(file).read_bytes()).hexdigest() != digest:
+            if not Path(file).is_file() or data_digest(file) != digest:
                 raise InputError(f"{file} is missing, or is not the one used in training. Restore it.")
         self.settings = settings
         self.folder = Path(settings.file).parent
@@ -103,17 +106,17 @@ class _Code:
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
-    with settings.code.function() as function:
+    with _running, settings.code.function() as function:
         # A copy, since a detector hands the same samples to every stream.
         frames = np.array(function(samples.copy(), sample_rate, **settings.options), dtype=np.float32)
-    if settings.model == "linear" and frames.ndim == 1:
+    if frames.ndim == 1 and frames.size:
         frames = frames[None]
     source = f"{settings.file}: {settings.function}"
-    if frames.ndim != 2 or not frames.size or (settings.model == "linear" and len(frames) > 1):
-        wanted = (
-            "(dimensions,)" if settings.model == "linear" else "(frames, dimensions), with at least one frame"
+    if frames.ndim != 2 or not frames.size:
+        raise InputError(
+            f"{source} returned shape {frames.shape}. "
+            "Return (frames, dimensions), with at least one frame, or (dimensions,)."
         )
-        raise InputError(f"{source} returned shape {frames.shape}. Return {wanted}.")
     if not np.isfinite(frames).all():
         raise InputError(f"{source} returned NaN or infinity. Add a floor before taking logs or dividing.")
     return normalized(frames, settings.normalize)

@@ -34,6 +34,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Edits to other files go unnoticed, so a kernel calls only kernels of its own file.
     """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
     # Numba writes its index before the code, under names that it reuses. A job that looked in between, or a
     # cluster node with another processor, would load the wrong code, so each build gets names of its own.
     function.__qualname__ += f"_{_build(function.__code__.co_filename)}"

@@ -1,0 +1,29 @@
+"""A sharp band-pass filter with no delay, in NumPy alone, since scipy.signal is slow to import."""
+
+from functools import cache
+
+import numpy as np
+
+from replaycm.audio.framing import frames_of
+
+# Stored detectors depend on these values.
+TAPS = 257
+KAISER_BETA = 10  # with these taps, the gain falls by 100 dB within 2.5% of the sample rate
+BLOCK = 2048
+
+
+def band_passed(samples: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Keep `low` to `high`, in cycles a sample from 0 to 0.5. The gain at an edge is a half."""
+    padded = np.zeros(len(samples) + 2 * BLOCK, np.float32)
+    padded[TAPS // 2 : TAPS // 2 + len(samples)] = samples
+    # Overlap-save: the start of each filtered block has wrapped round, and is dropped.
+    spectra = np.fft.rfft(frames_of(padded, BLOCK, BLOCK - TAPS + 1), norm="ortho")
+    spectra *= _response(low, high)
+    return np.fft.irfft(spectra, norm="ortho")[:, TAPS - 1 :].reshape(-1)[: len(samples)]
+
+
+@cache
+def _response(low: float, high: float) -> np.ndarray:
+    lags = np.arange(TAPS) - TAPS // 2
+    ideal = 2 * high * np.sinc(2 * high * lags) - 2 * low * np.sinc(2 * low * lags)
+    return np.fft.rfft(ideal * np.kaiser(TAPS, KAISER_BETA), BLOCK).astype(np.complex64)

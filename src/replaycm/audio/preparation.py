@@ -1,0 +1,40 @@
+"""What is done to a recording between decoding and features, by the workflow and the detector alike."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from replaycm.audio.filtering import band_passed
+from replaycm.audio.trimming import trim
+
+# Stored detectors depend on these values: to change one, add a field whose default is the old behaviour.
+FLOOR = 2.0**-15  # RMS: one step of 16-bit audio, which is 11 dB above its rounding noise
+FLOOR_PERIOD = 2**17
+
+
+def common_band_edge(sample_rate: int) -> float:
+    """The frequency below which the usual resamplers all leave a recording as it was: 7 kHz at 16 kHz."""
+    return sample_rate * 7 / 16
+
+
+@dataclass(frozen=True)
+class Preparation:
+    sample_rate: int = 16000
+    trim: bool = False
+    band_edge_hz: float | None = None  # None leaves the band as it is
+
+    def apply(self, samples: np.ndarray) -> np.ndarray:
+        """Takes and gives mono float32 samples at `sample_rate`."""
+        if self.band_edge_hz is not None:
+            # Each resampler shapes the top of the band in its own way, and each conversion adds rounding
+            # noise. Log spectra show both however faint they are, so a fixed noise covers what is left.
+            samples = band_passed(samples, 0, self.band_edge_hz / self.sample_rate)
+            samples = samples + np.resize(_floor(), len(samples))
+        return trim(samples, self.sample_rate) if self.trim else samples
+
+
+@cache
+def _floor() -> np.ndarray:
+    # NumPy promises that RandomState's numbers never change, and makes no such promise for its Generator.
+    return (FLOOR * np.random.RandomState(0).standard_normal(FLOOR_PERIOD)).astype(np.float32)
