@@ -3,7 +3,12 @@
 import hashlib
 import io
 import json
+import os
+import pickle
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import h5py
 import numpy as np
@@ -12,10 +17,11 @@ import pandas as pd
 import pytest
 import soundfile
 import soxr
-from harness import replaycm
+from harness import CHECKOUT, replaycm
 from scipy.stats import norm
 
 from replaycm import Detector, InputError, read_audio
+from replaycm.cli import score
 
 FILTERBANK = {
     "low_hz": 0.0,
@@ -39,7 +45,7 @@ LEVEL |= {"normalize": "none"}
 POOLS = {"cohort_genuine": np.array([1.0, 3.0]), "cohort_spoof": np.array([-4.0, -2.0])}
 
 
-def write_version_1(path, *, version=1, code=None, system="dlfs-a+b"):
+def write_version_1(path, *, version=1, code=None, system="dlfs-a+b", trim=False):
     arrays = {"dev_spoof_scores": np.arange(100.0)}
     streams = {name: {"feature": LFS, "classifier": "gmm", "cohort_size": 30} for name in "ab"}
     for name, variances in (("a", (0.2, 2.0)), ("b", (0.2, 0.5))):
@@ -62,7 +68,7 @@ def write_version_1(path, *, version=1, code=None, system="dlfs-a+b"):
         "system": {"name": system, "weights": [1.0, -1.0], "bias": 3.0, "threshold": 0.0},
         "streams": streams,
         "sample_rate": 16000,
-        "trim": False,
+        "trim": trim,
         "calibration": {"slope": 0.5, "offset": -1.0},
         "threshold": 0.25,
         "max_top_band_drop": 45.0,
@@ -105,8 +111,8 @@ def test_a_false_alarm_rate_sets_the_threshold(tmp_path):
 
 
 def test_newer_missing_and_foreign_files_are_refused(tmp_path):
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
-        Detector.load(write_version_1(tmp_path / "d.h5", version=2))
+    with pytest.raises(InputError, match=r"version 99.*Upgrade"):
+        Detector.load(write_version_1(tmp_path / "d.h5", version=99))
     h5py.File(tmp_path / "other.h5", "w").close()
     assert "not a detector" in replaycm("score", "other.h5", ".", cwd=tmp_path, ok=False).stderr
     with pytest.raises(InputError, match="no such file"):
@@ -144,7 +150,7 @@ def test_stored_code_runs_only_when_trusted(tmp_path):
     [
         ("def extract(samples, rate):\n    return 1 / 0", "level.py, line 2: ZeroDivisionError"),
         ("def other(samples, rate): pass", r"must define extract\(samples"),
-        ("def extract(samples, rate): return [[1], [2]]", r"shape \(2, 1\)"),
+        ("def extract(samples, rate): return [[[1], [2]]]", r"shape \(1, 2, 1\)"),
         ("def extract(samples, rate): return [float('nan')]", "NaN"),
     ],
 )
@@ -176,7 +182,7 @@ def test_score_gives_an_error_row_for_what_it_cannot_judge_and_scores_the_rest(t
     assert list(rows) == ["score", "decision", "score_a", "score_b", "feature", "error"]
     rows.index = rows.index.str.removeprefix("new audio/")
     causes = {"short.wav": "too short", "silent.wav": "silent", "click.wav": "silent", "phone.wav": "8000 Hz"}
-    causes |= {"broken.wav": "decoded", "gone.wav": "missing", "empty": "No WAV or FLAC"}
+    causes |= {"broken.wav": "decoded", "gone.wav": "missing", "empty": "No recording"}
     for name, cause in causes.items():
         assert rows.decision[name] == "error" and np.isnan(rows.score[name]) and cause in rows.error[name]
     assert sorted(rows.drop(list(causes)).score.dropna().index) == [
@@ -193,6 +199,91 @@ def test_score_gives_an_error_row_for_what_it_cannot_judge_and_scores_the_rest(t
     assert by_path["=1+1.wav"]["score"] == Detector.load(detector).score(read_audio(tmp_path / "=1+1.wav"))
 
 
+def test_version_1_keeps_its_documented_info(tmp_path):
+    info = Detector.load(write_version_1(tmp_path / "d.h5", trim=True)).info
+    with h5py.File(tmp_path / "d.h5") as file:
+        stored = json.loads(file["meta"][()].tobytes())
+    assert {key: info[key] for key in stored} == stored
+    assert info["preparation"] == {"sample_rate": 16000, "trim": True, "band_edge_hz": None}
+
+
+def test_a_file_that_is_open_in_h5py_loads(tmp_path):
+    with h5py.File(write_version_1(tmp_path / "d.h5")):
+        assert Detector.load(tmp_path / "d.h5").threshold == 0.25
+
+
+def test_samples_at_another_rate_score_as_their_file_does(tmp_path):
+    detector = Detector.load(write_version_1(tmp_path / "d.h5"))
+    samples = soxr.resample(oracles.voice(), 16000, 44100)
+    soundfile.write(tmp_path / "a.wav", samples, 44100, subtype="FLOAT")
+    assert detector.score(samples, sample_rate=44100) == detector.score(read_audio(tmp_path / "a.wav"))
+    for rate, message in ((8000, "below the detector's 16000 Hz"), (44.1, "whole number of hertz")):
+        with pytest.raises(InputError, match=message):
+            detector.assess(samples, sample_rate=rate)
+
+
+def test_floats_scaled_to_32768_are_refused(tmp_path):
+    detector = Detector.load(write_version_1(tmp_path / "d.h5"))
+    assert detector.score(5 * oracles.voice()) == pytest.approx(detector.score(oracles.voice()), abs=1e-3)
+    with pytest.raises(InputError, match="by 32768"):
+        detector.assess(32768 * 0.02 * oracles.voice())
+
+
+def test_a_users_feature_survives_pickling_and_threads(tmp_path):
+    code = (
+        "import time\n"
+        "def extract(samples, rate):\n"
+        "    global kept\n"
+        "    kept = len(samples)\n"
+        "    time.sleep(0.002)\n"
+        "    return [kept]"
+    )
+    path = write_version_1(tmp_path / "d.h5", code=code)
+    detector = Detector.load(path, trust_code=True, false_alarm_rate=0.07)
+    expected = detector.assess(oracles.voice())
+    copy = pickle.loads(pickle.dumps(detector))
+    assert (copy.assess(oracles.voice()), copy.threshold) == (expected, 92)
+    lengths = range(4000, 4016)
+    with ThreadPoolExecutor(4) as pool:
+        verdicts = pool.map(copy.assess, map(oracles.voice, lengths))
+    assert [verdict.streams["b"] for verdict in verdicts] == [2 * (length - 1) for length in lengths]
+
+
+def test_score_takes_every_format_and_says_what_it_passes_over(tmp_path, capsys):
+    detector, folder = write_version_1(tmp_path / "d.h5"), tmp_path / "audio"
+    folder.mkdir()
+    stereo = np.outer(oracles.voice(), [1, -1])
+    for name, kind in {
+        "a.MP3": "MP3",
+        "b.ogg": "OGG",
+        "c.aiff": "AIFF",
+        "d.sph": "NIST",
+        "e.dat": "WAV",
+    }.items():
+        soundfile.write(folder / name, stereo, 16000, format=kind)
+    assert score.main(detector, [folder], "jsonl", None, 1, False, channel=2) == 0
+    printed = capsys.readouterr()
+    rows = [json.loads(line) for line in printed.out.splitlines()]
+    assert [row["path"] for row in rows] == [str(path) for path in sorted(folder.iterdir())[:4]]
+    assert rows[0]["score"] == Detector.load(detector).score(read_audio(folder / "a.MP3", channel=2))
+    assert "Passed over 1 " in printed.err and "e.dat" in printed.err
+
+
+def test_score_reads_standard_input(tmp_path):
+    write_version_1(tmp_path / "d.h5")
+    soundfile.write(tmp_path / "a.flac", oracles.voice(), 16000)
+    done = subprocess.run(
+        [sys.executable, "-m", "replaycm", "score", "d.h5", "a.flac", "-", "a.flac", "--format", "jsonl"],
+        input=(tmp_path / "a.flac").read_bytes(),
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(CHECKOUT / "src")},
+        capture_output=True,
+        check=True,
+    )
+    named, piped, _ = map(json.loads, done.stdout.splitlines())
+    assert piped == named | {"path": "-"}
+
+
 def test_upsampled_audio_is_never_genuine(tmp_path):
     detector = Detector.load(write_version_1(tmp_path / "d.h5"))
     upsampled = soxr.resample(soxr.resample(oracles.voice(), 16000, 8000), 8000, 16000)
@@ -203,8 +294,7 @@ def test_upsampled_audio_is_never_genuine(tmp_path):
 
 
 def test_a_click_that_is_all_that_trimming_leaves_is_not_judged(tmp_path):
-    detector = Detector.load(write_version_1(tmp_path / "d.h5"))
-    detector.info["trim"] = True
+    detector = Detector.load(write_version_1(tmp_path / "d.h5", trim=True))
     hiss = 3e-4 * np.random.default_rng(0).standard_normal(16000)
     with pytest.raises(InputError, match="too short"):
         detector.assess(hiss + (np.arange(16000) == 8000))

@@ -1,6 +1,10 @@
 import sys
 
+import numpy as np
+import oracles
 from harness import CHECKOUT, run
+
+from replaycm import extract
 
 KERNEL = "from replaycm.support.compiled import kernel\n\n@kernel\ndef scaled(x):\n    return {} * x\n"
 CALL = "from own import scaled; print(scaled(1.0), len(scaled.stats.cache_hits))"
@@ -25,3 +29,10 @@ def test_kernels_work_where_nothing_is_writable(tmp_path):
     (blocked := tmp_path / "__pycache__").touch()  # a file in the folder's place stops root too
     assert call(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "2.5 0\n"
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_cqcc_is_the_same_with_the_compiler_turned_off(tmp_path):
+    np.save(tmp_path / "voice.npy", voice := oracles.voice(1600))
+    code = "import numpy as np, replaycm; np.save('cqcc.npy', replaycm.extract('cqcc', np.load('voice.npy')))"
+    run([sys.executable, "-c", code], cwd=tmp_path, PYTHONPATH=str(CHECKOUT / "src"), NUMBA_DISABLE_JIT="1")
+    np.testing.assert_allclose(np.load(tmp_path / "cqcc.npy"), extract("cqcc", voice), atol=0.01)

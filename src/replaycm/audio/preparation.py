@@ -6,11 +6,13 @@ from functools import cache
 import numpy as np
 
 from replaycm.audio.filtering import band_passed
+from replaycm.audio.framing import to_samples
 from replaycm.audio.trimming import trim
 
 # Stored detectors depend on these values: to change one, add a field whose default is the old behaviour.
 FLOOR = 2.0**-15  # RMS: one step of 16-bit audio, which is 11 dB above its rounding noise
 FLOOR_PERIOD = 2**17
+FADE_MS = 5
 
 
 def common_band_edge(sample_rate: int) -> float:
@@ -29,9 +31,19 @@ class Preparation:
         if self.band_edge_hz is not None:
             # Each resampler shapes the top of the band in its own way, and each conversion adds rounding
             # noise. Log spectra show both however faint they are, so a fixed noise covers what is left.
-            samples = band_passed(samples, 0, self.band_edge_hz / self.sample_rate)
+            samples = band_passed(_faded(samples, self.sample_rate), 0, self.band_edge_hz / self.sample_rate)
             samples = samples + np.resize(_floor(), len(samples))
         return trim(samples, self.sample_rate) if self.trim else samples
+
+
+def _faded(samples: np.ndarray, sample_rate: int) -> np.ndarray:
+    """Resamplers also differ at the ends of a recording that starts or stops abruptly."""
+    length = min(to_samples(FADE_MS, sample_rate), len(samples) // 2)
+    ramp = np.sin(np.linspace(0, np.pi / 2, length)) ** 2
+    faded = samples.copy()
+    faded[:length] *= ramp
+    faded[::-1][:length] *= ramp
+    return faded
 
 
 @cache

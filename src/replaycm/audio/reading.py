@@ -28,7 +28,7 @@ _OPTIONS = {
     # For speed: FFmpeg would search a WAV file's samples at length for a compressed stream hidden in them.
     "max_size": "4096",
     "max_probe_packets": "1",
-    "analyzeduration": "1",
+    "max_ts_probe": "1",
 }
 
 
@@ -122,9 +122,9 @@ def _decoder_of(container: InputContainer, content: Content) -> av.AudioCodecCon
     decoder = container.streams.audio[0].codec_context
     if decoder is None or decoder.sample_rate <= 0 or decoder.channels <= 0:
         raise InputError(
-            "cannot be decoded, being truncated, damaged or in a rare encoding; export it again as WAV or FLAC"
+            "cannot be decoded, being damaged or in a rare encoding; export it again as WAV or FLAC"
         )
-    # FFmpeg takes any 24-bit samples in 4 bytes for floats, even where the header says that they are integers.
+    # FFmpeg takes any 24-bit samples in 4 bytes for floats, even if the header says they are integers.
     if decoder.name == "pcm_f24le" and INTEGER_SUBFORMAT in content.at(0, 4096):
         integers = av.CodecContext.create("pcm_s32le", "r")
         assert isinstance(integers, av.AudioCodecContext)

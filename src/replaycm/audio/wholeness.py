@@ -1,6 +1,7 @@
 """Telling a whole recording from a cut or damaged one. FFmpeg decodes what it can of either."""
 
 import re
+import zlib
 from collections.abc import Iterator
 
 import av
@@ -15,7 +16,8 @@ STRAY_MP3_FRAMES = 2  # junk after an MP3's audio can pass for a frame or two
 # A program that writes WAV to a pipe cannot know the length, and gives 0 or a size from about 2 GiB up.
 PLACEHOLDER_SIZE = 0x7FFF0000
 STRAY_WAV_BYTES = 512
-LONGEST_OGG_PAGE = 65307
+OGG_PAGE, OGG_HEADER_BYTES, OGG_LAST_PAGE_FLAG = b"OggS\0", 27, 4
+_BITS_REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 def declared_seconds(container: InputContainer) -> float:
@@ -38,17 +40,22 @@ def whole_frames(
     """The first audio stream's frames, and then an `InputError` if any were lost."""
     stream, kind = container.streams.audio[0], container.format.name
     rate, channels = decoder.sample_rate, decoder.channels
+    byte_rate = (decoder.bit_rate or 0) / 8
     if decoder.name == "flac":
         decoder.options = {"err_detect": "crccheck+explode"}
     if kind == "ogg":
-        _check_last_ogg_page(content)
+        _check_ogg_pages(content)
 
     samples = longest = frames_after_fault = 0
     first = last = None  # where the audio starts and where its last frame does, by the timestamps
-    faulty = False
+    seconds, faulty = declared_seconds(container), False
     for index, packet in enumerate(container.demux(stream)):
-        if kind == "wav" and index == 0 and packet.pos:
-            _check_riff_size(content, packet.pos)
+        if index == 0 and packet.pos:
+            if kind == "wav":
+                _check_riff_size(content, packet.pos)
+            # FFmpeg also guesses an MP3's length when a long tag follows. A guess never exceeds the bytes.
+            if kind == "mp3" and (seconds - SLACK_SECONDS) * byte_rate < content.size - packet.pos:
+                seconds = 0
         try:
             frames = decoder.decode(packet)
         except av.FFmpegError:
@@ -68,7 +75,7 @@ def whole_frames(
                 f"damaged, or changes format, at {samples / rate:.2f} s; copy or export it again"
             )
 
-    expected = declared = round(declared_seconds(container) * rate)
+    expected = declared = round(seconds * rate)
     if last and first is not None and stream.time_base:
         expected = max(declared, round((last[0] - first) * stream.time_base * rate) + last[1])
     slack = 0 if kind in EXACT_FORMATS else max(SLACK_SECONDS * rate, 2 * longest)
@@ -109,10 +116,21 @@ def _is_tag(content: Content, place: int) -> bool:
     return head.startswith((b"ID3", b"TAG", b"APETAGEX")) or (fits and bool(re.match(rb"\w[\w ]{3}", head)))
 
 
-def _check_last_ogg_page(content: Content) -> None:
-    """Ogg's length is that of its last whole page, so a cut shows only as an unfinished page."""
-    tail = content.at(max(0, content.size - LONGEST_OGG_PAGE), LONGEST_OGG_PAGE)
-    page = tail[max(0, tail.rfind(b"OggS\0")) :]
-    # The header's 27th byte counts the segments, whose sizes follow it.
-    if len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
-        raise InputError("truncated within its last Ogg page; copy or export it again")
+def _check_ogg_pages(content: Content) -> None:
+    """FFmpeg passes over a cut or damaged page, and takes the length from the pages that are left."""
+    place, ended = max(0, content.at(0, BLOCK_BYTES).find(OGG_PAGE)), False
+    while place < content.size:
+        header = content.at(place, OGG_HEADER_BYTES)
+        if ended and not header.startswith(OGG_PAGE):
+            return  # a tag, or junk
+        sizes = content.at(place + OGG_HEADER_BYTES, header[-1])  # the header ends by counting them
+        page = content.at(place, OGG_HEADER_BYTES + len(sizes) + sum(sizes))
+        if not page.startswith(OGG_PAGE) or page[22:26] != _ogg_checksum(page[:22] + bytes(4) + page[26:]):
+            raise InputError(f"truncated or damaged at byte {place:,}; copy or export it again")
+        place, ended = place + len(page), bool(page[5] & OGG_LAST_PAGE_FLAG)
+
+
+def _ogg_checksum(page: bytes) -> bytes:
+    """Ogg's CRC-32 is zlib's with the bits in the other order, and without its inversions."""
+    mirrored = zlib.crc32(page.translate(_BITS_REVERSED), 0xFFFFFFFF) ^ 0xFFFFFFFF
+    return mirrored.to_bytes(4, "big").translate(_BITS_REVERSED)

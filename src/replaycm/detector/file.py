@@ -84,7 +84,8 @@ def to_bytes(detector: StoredDetector) -> bytes:
         arrays[f"streams/{name}/cohort_genuine"] = stream.cohorts.genuine
         arrays[f"streams/{name}/cohort_spoof"] = stream.cohorts.spoof
         arrays[f"probes/{name}"] = _probe_of(stream, detector.preparation)
-    return records.to_bytes(records.Record(metadata(detector), arrays), **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
+    record = records.Record(metadata(detector), dict(sorted(arrays.items())))
+    return records.to_bytes(record, **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
 
 
 def _probe_of(stream: StoredStream, preparation: Preparation) -> np.ndarray:

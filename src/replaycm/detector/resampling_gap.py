@@ -18,7 +18,7 @@ FULL_BAND_DB, LEAST_GAP_DB, MARGIN_DB = 10, 20, 3
 
 
 def gap_depth(spectra: np.ndarray) -> np.ndarray:
-    """How many dB the last 1% of a `mean_spectrum` lies below the band under the gap: 50 or so if resampled."""
+    """How many dB the last 1% of a `mean_spectrum` lies below the band under the gap."""
     bins = spectra.shape[-1]
     below, top = spectra[..., round(0.88 * bins) : round(0.93 * bins)], spectra[..., round(0.99 * bins) :]
     return np.median(below, axis=-1) - np.median(top, axis=-1)

@@ -48,7 +48,7 @@ class Detector:
             ):
                 raise InputError(
                     f"The feature {name} no longer gives the values that this detector was trained on: its "
-                    "code, or a module that it imports, has changed. Restore that, or train the detector again."
+                    "code, or a module that it imports, has changed. Restore that, or train again."
                 )
             model = load_classifier(stream.model_kind, stream.model_arrays)
             self._streams[name] = (extract, model, stream.cohorts)

@@ -14,7 +14,7 @@ _users = 0
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
-    """The limit belongs to the whole process, so the first thread in sets it and the last one out lifts it."""
+    """The limit holds for the whole process: the first thread in sets it and the last one out lifts it."""
     global _users
     with _lock:
         if not _users:

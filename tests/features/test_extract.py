@@ -1,0 +1,51 @@
+import numpy as np
+import oracles
+import pytest
+
+from replaycm import InputError, extract
+from replaycm.features.definitions import BUILT_IN, resolve
+
+
+@pytest.mark.parametrize("rate", [13, 0, -16000, 16000.5, 10**9, "16000", None, True, float("nan")])
+def test_an_impossible_sample_rate_is_refused(rate):
+    with pytest.raises(InputError, match=r"sample_rate: .* whole number of hertz"):
+        extract("mfcc", oracles.voice(), sample_rate=rate)
+
+
+def test_numpy_numbers_are_settings_too():
+    given = extract("mfs", oracles.voice(), sample_rate=np.int64(16000), width=np.int64(5))
+    np.testing.assert_array_equal(given, extract("mfs", oracles.voice(), width=5))
+
+
+def test_floats_scaled_to_32768_are_refused():
+    with pytest.raises(InputError, match="by 32768"):
+        extract("lfcc_raw", 32768 * oracles.voice())
+
+
+@pytest.mark.parametrize("rate", [44100, 48000, 96000])
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_feature_works_at_high_rates(name, rate):
+    frames = extract(name, oracles.voice(rate // 2), sample_rate=rate)
+    assert np.isfinite(frames).all() and frames.shape[1] == extract(name, oracles.voice()).shape[1]
+
+
+def test_the_built_in_fft_size_gives_way_only_when_it_cannot_hold_a_frame():
+    assert resolve("mfs", {}, 16000) == resolve("mfs", {"fft": 1024}, 16000)
+    assert resolve("mfs", {"filters": 40}, 32000)["fft"] == 1024
+    with pytest.raises(InputError, match="1024 points cannot hold a frame of 1200"):
+        resolve("mfs", {"fft": 1024}, 48000)
+
+
+def test_a_users_file_is_run_with_its_options_and_the_modules_beside_it(tmp_path):
+    (file := tmp_path / "own.py").write_text(
+        "from sizes import COUNT\n"
+        "def extract(samples, rate, shape):\n"
+        "    return samples[:COUNT].reshape(shape)"
+    )
+    voice = oracles.voice()
+    for count, shape, rows in ((6, [6], 1), (6, [3, 2], 3), (4, [4], 1)):
+        (tmp_path / "sizes.py").write_text(f"COUNT = {count}")
+        frames = extract("own", voice, type="python", file=file, options={"shape": shape})
+        np.testing.assert_array_equal(frames, voice[:count].reshape(rows, -1))
+    with pytest.raises(InputError, match=r"features\.own\.file: gone\.py does not exist"):
+        extract("own", voice, type="python", file="gone.py")
