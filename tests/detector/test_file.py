@@ -14,15 +14,15 @@ import soxr
 from replaycm import Detector, InputError, extract
 from replaycm.audio.cues import mean_spectrum
 from replaycm.audio.preparation import Preparation
+from replaycm.audio.resampling_gap import gap_filled, max_gap_depth
 from replaycm.cli import score
 from replaycm.detector.file import StoredDetector, StoredStream, read_detector, to_bytes
 from replaycm.detector.probe import agrees, probe_signal
-from replaycm.detector.resampling_gap import gap_filled, max_gap_depth
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
 from replaycm.features.user_sources import with_sources
 from replaycm.fusion.cohorts import Cohorts
-from replaycm.fusion.systems import System
+from replaycm.fusion.systems import Calibration, System
 
 EDGED = Preparation(16000, trim=True, band_edge_hz=7000.0)
 
@@ -40,12 +40,10 @@ def write(path, feature=None, dimensions=69, **changes):
         streams={"a": StoredStream(feature or resolve("lfs", {}, 16000), "gmm", arrays, cohorts)},
         preparation=Preparation(),
         channel=None,
-        slope=2.0,
-        offset=-1.0,
+        calibration=Calibration(2.0, -1.0),
         threshold=0.25,
         dev_spoof_scores=np.arange(100.0)[::-1],
-        max_top_band_drop=45.0,
-        max_gap_depth=None,
+        familiarity=None,
         corpus="made here",
         synthetic=False,
         dev_figures={"eer": 10.0},
@@ -61,7 +59,13 @@ def test_version_2_holds_what_the_manual_says_and_scores_as_worked_out(tmp_path)
         assert file["arrays/probes/a"].shape[1] == 69
         np.testing.assert_array_equal(file["arrays/dev_spoof_scores"], np.arange(100))
         meta = json.loads(file["meta"][()].tobytes())
-    assert meta["preparation"] == {"sample_rate": 16000, "trim": True, "band_edge_hz": 7000}
+    assert meta["preparation"] == {
+        "sample_rate": 16000,
+        "trim": True,
+        "band_edge_hz": 7000,
+        "level": False,
+        "max_gap_depth": None,
+    }
     assert (meta["channel"], meta["calibration"]) == (2, {"slope": 2, "offset": -1})
     frames = oracles.slopes(oracles.log_energies(EDGED.apply(oracles.voice()), "linear", 70, 512), 3)
     raw = 3 / 8 * frames.var(axis=0).sum() - 69 * np.log(2)
@@ -141,7 +145,10 @@ def test_the_probe_signal_never_changes():
 def test_a_full_band_detector_fills_the_gap_that_resampling_leaves(tmp_path, rate):
     voices = [oracles.voice(32000, seed) for seed in range(4)]
     depth = max_gap_depth(np.array([mean_spectrum(voice, 16000) for voice in voices]))
-    plain, filling = (Detector.load(write(tmp_path / "d.h5", max_gap_depth=given)) for given in (None, depth))
+    plain, filling = (
+        Detector.load(write(tmp_path / "d.h5", preparation=Preparation(max_gap_depth=given)))
+        for given in (None, depth)
+    )
     stored = soxr.resample(voices[0], 16000, rate)
     expected = plain.score(voices[0])
     assert filling.score(voices[0]) == expected

@@ -8,11 +8,11 @@ from harness import CHECKOUT, snakemake
 from replaycm import InputError
 from replaycm.features.base import feature_type
 from replaycm.features.definitions import BUILT_IN, type_names
+from replaycm.features.user_sources import GATHERED
 from replaycm.models.base import model_kinds, model_module
 from replaycm.pipeline import settings
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.streams import ImportedStream
-from replaycm.pipeline.user_sources import GATHERED
 
 
 def resolved(config):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from replaycm.pipeline.run import AUDIO_PASSED
 
 
@@ -7,8 +9,8 @@ def recordings_path(shard):
 
 
 @cache
-def demo_audio_path(shard):
-    settings = shard.corpus.settings
+def demo_audio_path(experiment, shard):
+    settings = experiment.settings
     return JOBS.output(
         "demo_audio",
         input=dict(recordings=recordings_path(shard)),
@@ -41,20 +43,20 @@ rule demo_audio:
 
 
 @cache
-def audio_path(shard):
+def decoded_path(experiment, shard):
     return JOBS.output(
         "decode",
         input=dict(
             recordings=recordings_path(shard),
-            demo_folder=demo_audio_path(shard) if shard.corpus.is_demo else [],
+            demo_folder=demo_audio_path(experiment, shard) if shard.is_demo else [],
         ),
-        params=dict(sample_rate=shard.corpus.settings.sample_rate),
+        params=dict(sample_rate=experiment.settings.sample_rate, channel=shard.channel),
         needs=job_needs.for_signals(shard.size),
     )
 
 
 rule decode:
-    """One shard's recordings as samples. No other stage but the report opens a recording."""
+    """One shard's recordings as samples, which all later stages read."""
     input:
         recordings=JOBS.input("recordings"),
         demo_folder=JOBS.input("demo_folder"),
@@ -68,15 +70,16 @@ rule decode:
         runtime=JOBS.runtime,
     params:
         sample_rate=JOBS.param("sample_rate"),
+        channel=JOBS.param("channel"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages decode"
         " --recordings {input.recordings:q} --demo-folder {input.demo_folder:q}"
-        " --sample-rate {params.sample_rate:q} --output {output:q} &> {log:q}"
+        " --sample-rate {params.sample_rate:q} --channel {params.channel:q} --output {output:q} &> {log:q}"
 
 
 @cache
-def corpus_table_path(corpus):
-    demo_folders = {shard: demo_audio_path(shard) for shard in corpus.shards if corpus.is_demo}
+def corpus_table_path(experiment, corpus):
+    demo_folders = {shard: demo_audio_path(experiment, shard) for shard in corpus.shards if shard.is_demo}
     return JOBS.listed(corpus.table(demo_folders))
 
 
@@ -85,7 +88,15 @@ def screened_paths(experiment):
     return [
         JOBS.output(
             "screen",
-            input=dict(audio=[audio_path(shard) for shard in corpus.shards], table=corpus_table_path(corpus)),
+            input=dict(
+                audio=[decoded_path(experiment, shard) for shard in corpus.shards],
+                table=corpus_table_path(experiment, corpus),
+            ),
+            params=dict(
+                sample_rate=experiment.settings.sample_rate,
+                band_edge_hz=experiment.preparation.band_edge_hz,
+                is_auto=experiment.settings.band_edge_hz == "auto",
+            ),
         )
         for corpus in experiment.corpora
     ]
@@ -102,9 +113,14 @@ rule screen:
         "results/cache/screen/{cache_key}.log",
     priority: 50
     localrule: True
+    params:
+        sample_rate=JOBS.param("sample_rate"),
+        band_edge_hz=JOBS.param("band_edge_hz"),
+        is_auto=JOBS.param("is_auto"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages screen"
-        " --audio {input.audio:q} --table {input.table:q} --output {output:q} &> {log:q}"
+        " --audio {input.audio:q} --table {input.table:q} --sample-rate {params.sample_rate:q}"
+        " --band-edge-hz {params.band_edge_hz:q} --is-auto {params.is_auto:q} --output {output:q} &> {log:q}"
 
 
 rule audio_passed:
@@ -115,3 +131,80 @@ rule audio_passed:
         touch(AUDIO_PASSED),
     priority: 50
     localrule: True
+
+
+def augmented_path(experiment, shard):
+    # The folders are inputs, and one more copy leaves the others as they are.
+    settings = replace(experiment.settings.augment, rooms=None, noise=None, copies=1)
+    return JOBS.output(
+        "augment",
+        input=dict(
+            audio=decoded_path(experiment, shard.source),
+            rooms=[decoded_path(experiment, sounds) for sounds in experiment.sounds["rooms"]],
+            noises=[decoded_path(experiment, sounds) for sounds in experiment.sounds["noise"]],
+        ),
+        params=dict(settings=settings, number=shard.copy, sample_rate=experiment.settings.sample_rate),
+        needs=job_needs.for_transforms(shard.size),
+    )
+
+
+rule augment:
+    """One copy of a shard of train or dev, through random rooms, noise, microphones and codecs."""
+    input:
+        audio=JOBS.input("audio"),
+        rooms=JOBS.input("rooms"),
+        noises=JOBS.input("noises"),
+        passed=ancient(AUDIO_PASSED),
+    output:
+        "results/cache/augment/{cache_key}.h5",
+    log:
+        "results/cache/augment/{cache_key}.log",
+    priority: 30
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        settings=JOBS.param("settings"),
+        number=JOBS.param("number"),
+        sample_rate=JOBS.param("sample_rate"),
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages augment"
+        " --audio {input.audio:q} --rooms {input.rooms:q} --noises {input.noises:q}"
+        " --settings {params.settings:q} --number {params.number:q} --sample-rate {params.sample_rate:q}"
+        " --output {output:q} &> {log:q}"
+
+
+def stressed_path(experiment, shard):
+    return JOBS.output(
+        "stress",
+        input=dict(audio=decoded_path(experiment, shard.source)),
+        params=dict(condition=shard.condition, sample_rate=experiment.settings.sample_rate),
+        needs=job_needs.for_transforms(shard.size),
+    )
+
+
+rule stress:
+    """A shard of eval under one named condition."""
+    input:
+        audio=JOBS.input("audio"),
+        passed=ancient(AUDIO_PASSED),
+    output:
+        "results/cache/stress/{cache_key}.h5",
+    log:
+        "results/cache/stress/{cache_key}.log",
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        condition=JOBS.param("condition"),
+        sample_rate=JOBS.param("sample_rate"),
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages stress"
+        " --audio {input.audio:q} --condition {params.condition:q} --sample-rate {params.sample_rate:q}"
+        " --output {output:q} &> {log:q}"
+
+
+@cache
+def audio_path(experiment, shard):
+    path_of = augmented_path if shard.copy else stressed_path if shard.condition else decoded_path
+    return path_of(experiment, shard)

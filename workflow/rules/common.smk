@@ -4,6 +4,7 @@
 from functools import cache
 
 from replaycm.pipeline import resources as job_needs
+from replaycm.pipeline.lists import Speakers
 
 JOBS = RUN.jobs
 
@@ -15,3 +16,8 @@ wildcard_constraints:
 @cache
 def labels_path(subset):
     return JOBS.listed(subset.labels)
+
+
+@cache
+def speakers_path(subset):
+    return JOBS.listed(Speakers(subset.trials.ids, subset.trials.speakers))

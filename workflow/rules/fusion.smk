@@ -1,5 +1,4 @@
 from replaycm.pipeline.imported_scores import imported_scores
-from replaycm.pipeline.lists import Speakers
 
 
 @cache
@@ -50,7 +49,7 @@ def dev_inputs(experiment):
     return dict(
         streams=cohorts_paths(experiment),
         labels=labels_path(experiment.dev),
-        speakers=JOBS.listed(Speakers(experiment.dev.trials.speakers)),
+        speakers=speakers_path(experiment.dev),
     )
 
 

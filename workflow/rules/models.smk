@@ -5,7 +5,8 @@ def candidate_paths(experiment, stream):
         JOBS.output(
             "train",
             input=dict(
-                features=[features_path(stream, shard) for shard in train.shards], labels=labels_path(train)
+                features=[features_path(experiment, stream, shard) for shard in train.shards],
+                labels=labels_path(train),
             ),
             params=dict(model=stream.model, settings=candidate),
             needs=job_needs.for_training(train.seconds, candidate.size, candidate.passes),
@@ -40,10 +41,10 @@ rule train:
 
 
 @cache
-def scores_path(stream, shard, models):
+def scores_path(experiment, stream, shard, models):
     return JOBS.output(
         "scores",
-        input=dict(features=features_path(stream, shard), models=models),
+        input=dict(features=features_path(experiment, stream, shard), models=models),
         needs=job_needs.for_scoring(shard.size, [stream.model_settings.size or 0] * len(models)),
         code=[stream.model_module],
         stream=stream.name,
@@ -74,7 +75,9 @@ def chosen_model_path(experiment, stream):
         "choose_model",
         input=dict(
             models=candidates,
-            dev_scores=[scores_path(stream, shard, candidates) for shard in experiment.dev.shards],
+            dev_scores=[
+                scores_path(experiment, stream, shard, candidates) for shard in experiment.dev.shards
+            ],
             labels=labels_path(experiment.dev),
         ),
         stream=stream.name,

@@ -1,12 +1,14 @@
 def test_scores_paths(experiment, name, subset):
     if (stream := experiment.feature_streams.get(name)) is None:
         return [imported_scores_path(experiment, name, subset)]
-    return [scores_path(stream, shard, (model_path(experiment, stream),)) for shard in subset.shards]
+    return [
+        scores_path(experiment, stream, shard, (model_path(experiment, stream),)) for shard in subset.shards
+    ]
 
 
 @cache
 def measurement_path(experiment, subset):
-    is_dev, verification = subset is experiment.dev, subset.corpus.verification_scores(subset.name)
+    is_dev, verification = subset is experiment.dev, subset.verification
     names = [] if is_dev else experiment.streams
     return JOBS.output(
         "measure",
@@ -18,7 +20,7 @@ def measurement_path(experiment, subset):
         ),
         params=dict(is_dev=is_dev, verification=verification),
         needs=experiment.needs_for(subset),
-        files=[verification] if verification else [],
+        files=filter(None, [verification.scores, verification.key] if verification else []),
     )
 
 
@@ -61,7 +63,7 @@ def tables_path(experiment):
     return JOBS.output(
         "tables",
         input=dict(
-            corpora=[corpus_table_path(corpus) for corpus in experiment.corpora],
+            corpora=[corpus_table_path(experiment, corpus) for corpus in experiment.corpora],
             **finished_inputs(experiment),
         ),
         needs=experiment.needs_for(*experiment.scored_sets.values()),
@@ -96,12 +98,18 @@ def report_path(experiment):
     return JOBS.output(
         "report",
         input=dict(
-            corpus=corpus_table_path(corpus),
+            corpus=corpus_table_path(experiment, corpus),
             **finished_inputs(experiment),
-            audits=[audit_path(shard) for shard in corpus.shards],
-            demo_folders=[demo_audio_path(shard) for shard in corpus.shards if corpus.is_demo],
+            audits=[audit_path(experiment, shard) for shard in corpus.shards],
+            familiarity=familiarity_paths(experiment),
+            test_audits=[
+                audit_path(experiment, shard) for test in experiment.test_sets for shard in test.shards
+            ],
+            demo_folders=[demo_audio_path(experiment, shard) for shard in corpus.shards if shard.is_demo],
         ),
-        params=dict(settings=experiment.shown_settings()),
+        params=dict(
+            settings=experiment.shown_settings(), preparation=experiment.preparation, channel=corpus.channel
+        ),
         needs=experiment.needs_for(*experiment.scored_sets.values()),
     )
 
@@ -115,6 +123,8 @@ rule report:
         fusion=JOBS.input("fusion"),
         measurements=JOBS.input("measurements"),
         audits=JOBS.input("audits"),
+        familiarity=JOBS.input("familiarity"),
+        test_audits=JOBS.input("test_audits"),
         demo_folders=JOBS.input("demo_folders"),
     output:
         "results/cache/report/{cache_key}.h5",
@@ -126,17 +136,20 @@ rule report:
         runtime=JOBS.runtime,
     params:
         settings=JOBS.param("settings"),
+        preparation=JOBS.param("preparation"),
+        channel=JOBS.param("channel"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages report"
         " --corpus {input.corpus:q} --screened {input.screened:q} --streams {input.streams:q}"
         " --fusion {input.fusion:q} --measurements {input.measurements:q} --audits {input.audits:q}"
+        " --familiarity {input.familiarity:q} --test-audits {input.test_audits:q}"
         " --demo-folders {input.demo_folders:q} --settings {params.settings:q}"
-        " --output {output:q} &> {log:q}"
+        " --preparation {params.preparation:q} --channel {params.channel:q} --output {output:q} &> {log:q}"
 
 
 @cache
 def detector_path(experiment):
-    streams, settings = experiment.feature_streams.values(), experiment.settings
+    streams = experiment.feature_streams.values()
     return JOBS.output(
         "detector",
         input=dict(
@@ -144,45 +157,50 @@ def detector_path(experiment):
             streams=cohorts_paths(experiment),
             fusion=fusion_path(experiment),
             dev=measurement_path(experiment, experiment.dev),
-            audits=[audit_path(shard) for shard in experiment.dev.shards],
+            familiarity=familiarity_paths(experiment),
+            gap=resampling_gap_paths(experiment),
         ),
         params=dict(
             features={stream.name: stream.feature for stream in streams},
-            sample_rate=settings.sample_rate,
-            trim=settings.trim,
+            preparation=experiment.preparation,
+            channel=experiment.corpus.channel,
             corpus=experiment.corpus.source.title,
             synthetic=experiment.corpus.is_demo,
         ),
+        code=[module for stream in streams for module in stream.feature_modules],
         files=[file for stream in streams for file in stream.user_code.files],
         files_keyed_as=[stream.user_code.digests for stream in streams],
     )
 
 
 rule detector:
-    """The selected system in one file."""
+    """The selected system in one file. It runs each feature once, on a probe, to check that code later."""
     input:
         models=JOBS.input("models"),
         streams=JOBS.input("streams"),
         fusion=JOBS.input("fusion"),
         dev=JOBS.input("dev"),
-        audits=JOBS.input("audits"),
+        familiarity=JOBS.input("familiarity"),
+        gap=JOBS.input("gap"),
     output:
         "results/cache/detector/{cache_key}.h5",
     log:
         "results/cache/detector/{cache_key}.log",
-    localrule: True
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
     params:
         features=JOBS.param("features"),
-        sample_rate=JOBS.param("sample_rate"),
-        trim=JOBS.param("trim"),
+        preparation=JOBS.param("preparation"),
+        channel=JOBS.param("channel"),
         corpus=JOBS.param("corpus"),
         synthetic=JOBS.param("synthetic"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages detector"
         " --models {input.models:q} --streams {input.streams:q} --fusion {input.fusion:q}"
-        " --dev {input.dev:q} --audits {input.audits:q} --features {params.features:q}"
-        " --sample-rate {params.sample_rate:q} --trim {params.trim:q} --corpus {params.corpus:q}"
-        " --synthetic {params.synthetic:q} --output {output:q} &> {log:q}"
+        " --dev {input.dev:q} --familiarity {input.familiarity:q} --gap {input.gap:q}"
+        " --features {params.features:q} --preparation {params.preparation:q} --channel {params.channel:q}"
+        " --corpus {params.corpus:q} --synthetic {params.synthetic:q} --output {output:q} &> {log:q}"
 
 
 def system_scores_path(experiment, system, subset):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from replaycm.audio.framing import frames_of, to_samples
+from replaycm.audio.storage import Storage
 from replaycm.audio.trimming import speech_span
 
 FULL_SCALE = 0.99
@@ -30,6 +31,8 @@ class Audit:
     ids: list[str]
     cues: np.ndarray
     spectra: np.ndarray
+    traits: np.ndarray
+    storage: list[Storage]
 
 
 def decibels(power: np.ndarray | float) -> np.ndarray:

@@ -7,6 +7,8 @@ import numpy as np
 
 from replaycm.audio.filtering import band_passed
 from replaycm.audio.framing import to_samples
+from replaycm.audio.levelling import levelled
+from replaycm.audio.resampling_gap import gap_filled
 from replaycm.audio.trimming import trim
 
 # Stored detectors depend on these values: to change one, add a field whose default is the old behaviour.
@@ -25,9 +27,15 @@ class Preparation:
     sample_rate: int = 16000
     trim: bool = False
     band_edge_hz: float | None = None  # None leaves the band as it is
+    level: bool = False
+    max_gap_depth: float | None = None  # in dB: a deeper gap at the top of the band is filled
 
     def apply(self, samples: np.ndarray) -> np.ndarray:
         """Takes and gives mono float32 samples at `sample_rate`."""
+        if self.max_gap_depth is not None:
+            samples = gap_filled(samples, self.sample_rate, self.max_gap_depth)
+        if self.level:
+            samples = levelled(samples, self.sample_rate)
         if self.band_edge_hz is not None:
             # Each resampler shapes the top of the band in its own way, and each conversion adds rounding
             # noise. Log spectra show both however faint they are, so a fixed noise covers what is left.

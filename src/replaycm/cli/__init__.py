@@ -55,11 +55,14 @@ def _parser() -> argparse.ArgumentParser:
 
     score = command("score", "Score recordings with a detector, as CSV on standard output.")
     score.add_argument("detector", type=Path, metavar="DETECTOR", help="a results/NAME/detector.h5")
-    score.add_argument("paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
+    score.add_argument(
+        "paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER", help="or - for standard input"
+    )
     score.add_argument("--format", choices=["csv", "jsonl"], default="csv", dest="output_format")
     score.add_argument(
         "--false-alarm-rate", type=float, metavar="RATE", help="accept this fraction of dev's spoofs"
     )
+    score.add_argument("--channel", type=_positive, metavar="N", help="from 1; default: as in training")
     score.add_argument("--cores", type=_positive, metavar="N", help="default: all")
     score.add_argument(
         "--trust-code", action="store_true", help="run a user's feature that the detector holds"

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,11 +10,13 @@ import numpy as np
 import yaml
 
 from replaycm.corpus.scores import align_scores, read_scores
+from replaycm.metrics.curves import Curve
 from replaycm.metrics.intervals import Bootstrap
 from replaycm.pipeline.manifest import SETTINGS
 from replaycm.pipeline.paths import RESULTS
+from replaycm.results.finished import BACKWARDS_EER
 from replaycm.support.errors import InputError
-from replaycm.support.spreadsheet import cell
+from replaycm.support.spreadsheet import uncelled
 
 
 class Trial(NamedTuple):
@@ -39,7 +42,7 @@ class Published:
             self.trials: dict[str, dict[str, Trial]] = {"dev": {}, "eval": {}}
             for row in self._rows("inputs.csv"):
                 if row["label"] and row["subset"] in self.trials:
-                    self.trials[row["subset"]][_unescaped(row["utterance"])] = Trial(
+                    self.trials[row["subset"]][uncelled(row["utterance"])] = Trial(
                         row["label"], row["speaker"]
                     )
             self.settings = dict(_flattened(dict(yaml.safe_load((self.folder / SETTINGS).read_bytes()))))
@@ -61,10 +64,6 @@ class Published:
         if not path.is_file():
             raise InputError(f"{path} is missing. Run that experiment again: it is restored from the cache.")
         return align_scores(read_scores(path), ids, source=path)
-
-
-def _unescaped(text: str) -> str:
-    return text[1:] if cell(text[1:]) == text else text
 
 
 def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -124,6 +123,12 @@ def _comparison(a: Published, b: Published, subset: str, ids: list[str]) -> list
         finding = "B is better" if high < 0 else "A is better" if low > 0 else "no clear difference"
         figures = f"{first[0]:8.2f}{second[0]:8.2f}{change:+8.2f}  {low:+6.2f} to {high:+6.2f}"
         lines.append(f"{name:{width}}{figures}  {finding}")
+    backwards = 100 * Curve.of(np.array(scores), bootstrap.genuine).nearest_eer() > BACKWARDS_EER
+    lines += (
+        f"Note: in {letter}, {name} ranks the classes backwards, which its EER of at most 50% hides."
+        for (name, letter), is_backwards in zip(product(pairs, "AB"), backwards, strict=True)
+        if is_backwards
+    )
     return lines
 
 

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -35,7 +36,7 @@ def main(
     false_alarm_rate: float | None,
     cores: int | None,
     trust_code: bool,
-    channel: int | None = None,
+    channel: int | None,
 ) -> int:
     global _detector, _channel
     _detector = Detector.load(detector, false_alarm_rate=false_alarm_rate, trust_code=trust_code)
@@ -63,17 +64,19 @@ def main(
             write = lambda line: tqdm.write(line, end="")  # noqa: E731
     if output_format == "csv":
         write(csv_line(columns))
-    failures = 0
+    decisions = Counter[str]()
     for row in rows:
-        failures += "error" in row
+        decisions[row["decision"]] += 1
         values = {column: row.get(column) for column in columns}
         write(csv_line(values.values()) if output_format == "csv" else json.dumps(values) + "\n")
-    if failures:
-        print(
-            f"Error: {failures:,} of {len(files):,} could not be scored; see the error column.",
-            file=sys.stderr,
-        )
-    return 1 if failures else 0
+    undecided = {"error": "could not be scored", "unsure": "got a score, but the detector is unsure"}
+    for decision, words in undecided.items():
+        if decisions[decision]:
+            print(
+                f"Error: {decisions[decision]:,} of {len(files):,} {words}; see the error column.",
+                file=sys.stderr,
+            )
+    return 1 if decisions.keys() & undecided.keys() else 0
 
 
 def _files(paths: list[Path]) -> list[Path]:
@@ -137,5 +140,5 @@ def _row(path: Path) -> Row:
         reason = str(error)
     else:
         streams = {f"score_{name}": score for name, score in verdict.streams.items()}
-        return {"path": str(path), **verdict._asdict(), **streams}
+        return {"path": str(path), **verdict._asdict(), **streams, "error": verdict.reason}
     return {"path": str(path), "decision": "error", "error": reason}

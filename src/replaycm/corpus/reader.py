@@ -22,7 +22,7 @@ def read_corpus(
     `earlier` gives the subset of each utterance in an earlier run with the same `options.split`. Where a
     split has to be drawn, those stay where they were.
     """
-    source, earlier = Path(source), earlier or {}
+    source, earlier = Path(source), {} if earlier is None else earlier
     if not source.is_dir():
         return read_table(source, options, earlier)
     official = OfficialFolder(source)

@@ -14,10 +14,11 @@ import h5py
 import numpy as np
 
 from replaycm.audio.preparation import Preparation
+from replaycm.detector.familiarity import Familiarity
 from replaycm.detector.probe import probe_features
 from replaycm.features.base import Extractor
 from replaycm.fusion.cohorts import Cohorts
-from replaycm.fusion.systems import System
+from replaycm.fusion.systems import Calibration, System
 from replaycm.support import records
 from replaycm.support.errors import InputError
 
@@ -41,15 +42,14 @@ class StoredDetector:
     streams: Mapping[str, StoredStream]
     preparation: Preparation
     channel: int | None
-    slope: float  # with the offset, from the system's score to a log-likelihood ratio
-    offset: float
+    calibration: Calibration
     threshold: float
     dev_spoof_scores: np.ndarray  # calibrated
-    max_top_band_drop: float  # in dB
-    max_gap_depth: float | None  # in dB, from `resampling_gap.max_gap_depth`
+    familiarity: Familiarity | None  # version 1 files have none
     corpus: str
     synthetic: bool
     dev_figures: Mapping[str, Any]
+    max_top_band_drop: float | None = None  # in dB; what version 1 files have in place of `familiarity`
 
 
 def metadata(detector: StoredDetector) -> dict[str, Any]:
@@ -66,10 +66,9 @@ def metadata(detector: StoredDetector) -> dict[str, Any]:
         },
         "preparation": asdict(detector.preparation),
         "channel": detector.channel,
-        "calibration": {"slope": float(detector.slope), "offset": float(detector.offset)},
+        "calibration": detector.calibration._asdict(),
         "threshold": float(detector.threshold),
-        "max_top_band_drop": float(detector.max_top_band_drop),
-        "max_gap_depth": detector.max_gap_depth,
+        "max_top_band_drop": detector.max_top_band_drop,
         "corpus": detector.corpus,
         "synthetic": bool(detector.synthetic),
         "dev": dict(detector.dev_figures),
@@ -84,6 +83,11 @@ def to_bytes(detector: StoredDetector) -> bytes:
         arrays[f"streams/{name}/cohort_genuine"] = stream.cohorts.genuine
         arrays[f"streams/{name}/cohort_spoof"] = stream.cohorts.spoof
         arrays[f"probes/{name}"] = _probe_of(stream, detector.preparation)
+    if detector.familiarity:
+        arrays |= {
+            f"familiarity/{name}": np.atleast_1d(values)
+            for name, values in vars(detector.familiarity).items()
+        }
     record = records.Record(metadata(detector), dict(sorted(arrays.items())))
     return records.to_bytes(record, **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
 
@@ -139,17 +143,22 @@ def _from_record(record: records.Record) -> StoredDetector:
         cohorts = Cohorts(own.pop("cohort_genuine"), own.pop("cohort_spoof"), stream["cohort_size"])
         probe = arrays.get(f"probes/{name}")
         streams[name] = StoredStream(stream["feature"], stream["classifier"], own, cohorts, probe)
+    familiarity = None
+    if "familiarity/limit" in arrays:
+        centre, covariance, limit = (
+            arrays[f"familiarity/{name}"] for name in ("centre", "covariance", "limit")
+        )
+        familiarity = Familiarity(centre, covariance, limit.item())
     return StoredDetector(
         system=System(**meta["system"]),
         streams=streams,
         preparation=Preparation(**meta["preparation"]),
         channel=meta["channel"],
-        slope=meta["calibration"]["slope"],
-        offset=meta["calibration"]["offset"],
+        calibration=Calibration(**meta["calibration"]),
         threshold=meta["threshold"],
         dev_spoof_scores=arrays["dev_spoof_scores"],
         max_top_band_drop=meta["max_top_band_drop"],
-        max_gap_depth=meta["max_gap_depth"],
+        familiarity=familiarity,
         corpus=meta["corpus"],
         synthetic=meta["synthetic"],
         dev_figures=meta["dev"],
@@ -159,7 +168,7 @@ def _from_record(record: records.Record) -> StoredDetector:
 def _from_version_1(record: records.Record) -> None:
     meta = record.meta
     meta["preparation"] = {"sample_rate": meta.pop("sample_rate"), "trim": meta.pop("trim")}
-    meta["channel"] = meta["max_gap_depth"] = None
+    meta["channel"] = None
     for stream in meta["streams"].values():
         stream["feature"].pop("model", None)  # a user's feature named its model, as `classifier` still does
 

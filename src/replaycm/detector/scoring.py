@@ -1,7 +1,6 @@
 """Scoring new recordings with a stored detector."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -11,9 +10,9 @@ from numpy.typing import ArrayLike
 from replaycm.audio.checks import LowRateError, checked_rate, require_sound, require_unit_scale
 from replaycm.audio.cues import mean_spectrum, top_band_drop
 from replaycm.audio.resampling import resampled
+from replaycm.audio.traits import traits_of
 from replaycm.detector.file import StoredDetector, metadata, read_detector
 from replaycm.detector.probe import agrees, probe_features
-from replaycm.detector.resampling_gap import gap_filled
 from replaycm.features.base import Extractor, checked_samples
 from replaycm.fusion.systems import StreamScores
 from replaycm.models.base import load_classifier
@@ -23,11 +22,17 @@ from replaycm.support.threads import single_threaded
 CLICK_SECONDS = 0.05  # the frames that touch one sample span 45 ms
 
 
-class Verdict(NamedTuple):
+class _Unpacked(NamedTuple):
     score: float  # a log-likelihood ratio
-    decision: str  # "genuine" or "spoof"
+    decision: str  # "genuine", "spoof" or "unsure"
     streams: dict[str, float]  # each stream's raw score
     feature: str | None  # for DLFS, the stream that supplied the score
+
+
+class Verdict(_Unpacked):
+    """It unpacks into four values. Beside them, `reason` says why the decision is `unsure`."""
+
+    reason: str | None = None
 
 
 class Detector:
@@ -82,8 +87,6 @@ class Detector:
         """
         recording = self._at_own_rate(samples, sample_rate)
         require_sound(recording, self.sample_rate)
-        if self.stored.preparation.band_edge_hz is None and self.stored.max_gap_depth is not None:
-            recording = gap_filled(recording, self.sample_rate, self.stored.max_gap_depth)
         signal = self.stored.preparation.apply(recording)
         if len(signal) < CLICK_SECONDS * self.sample_rate:
             raise InputError("The recording is too short to judge: trimming leaves a click. Record it again.")
@@ -97,15 +100,19 @@ class Detector:
                     )
                 scores[name] = StreamScores(raw, cohorts.normalise(raw))
         output = self.system.apply(scores)
-        score = float(self.stored.slope * output.scores[0] + self.stored.offset)
+        score = float(self.stored.calibration(output.scores)[0])
         if score > self.threshold:
-            self._require_top_band(recording)
-        return Verdict(
+            self._require_top_band(signal)
+        familiarity = self.stored.familiarity
+        doubt = familiarity.doubt(traits_of(signal, self.sample_rate)) if familiarity else None
+        verdict = Verdict(
             score,
-            "genuine" if score > self.threshold else "spoof",
+            "unsure" if doubt else "genuine" if score > self.threshold else "spoof",
             {name: float(stream.raw[0]) for name, stream in scores.items()},
             None if output.optimal is None else self.system.streams[output.optimal[0]],
         )
+        verdict.reason = doubt
+        return verdict
 
     def _at_own_rate(self, samples: ArrayLike, sample_rate: int | None) -> np.ndarray:
         signal = checked_samples(samples)
@@ -119,11 +126,10 @@ class Detector:
             )
         return np.concatenate(list(resampled([signal], rate, self.sample_rate)))
 
-    def _require_top_band(self, recording: np.ndarray) -> None:
-        """Upsampled audio is unlike anything in training, and replays then often score as genuine."""
-        # Without the band edge, whose noise would fill an empty band.
-        signal = replace(self.stored.preparation, band_edge_hz=None).apply(recording)
-        if top_band_drop(mean_spectrum(signal, self.sample_rate)) > self.stored.max_top_band_drop:
+    def _require_top_band(self, signal: np.ndarray) -> None:
+        """Version 1's only check for unfamiliar audio. Upsampled replays often score as genuine."""
+        limit = self.stored.max_top_band_drop
+        if limit is not None and top_band_drop(mean_spectrum(signal, self.sample_rate)) > limit:
             raise InputError(
                 f"The band above {self.sample_rate // 4} Hz is far emptier than in any genuine dev "
                 "recording, as after upsampling. Record at a higher rate, or train a detector on such audio."

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from replaycm.audio.cues import Cues
+from replaycm.audio.storage import Storage
 from replaycm.metrics.curves import Curve
 
 FALSE_FINDING_RATE = 0.01
@@ -32,12 +33,21 @@ class Rule(NamedTuple):
         return float(Curve.of(self.sign * scores, genuine).eer())
 
 
+def genuine_shares(categories: np.ndarray, genuine: np.ndarray, fitting: np.ndarray) -> np.ndarray:
+    """A cue such as the codec as a number: the genuine share of the `fitting` trials with its value."""
+    _, kind = np.unique(categories, return_inverse=True)
+    counts, hits = (
+        np.bincount(kind[fitting], weights, kind.max() + 1) for weights in (None, genuine[fitting])
+    )
+    return np.where(counts > 0, hits / np.maximum(counts, 1), genuine[fitting].mean())[kind]
+
+
 def finding_limit(genuine: np.ndarray, *, fitted: bool = False) -> float:
     """The EER below which a cue is a finding. `fitted` says that its rule was chosen on these very trials.
 
     1 - 2 EER is at most the one-sided Kolmogorov-Smirnov distance between the classes, whose tail is known.
     """
-    tests = len(Cues._fields) * (4 if fitted else 1)
+    tests = len(Cues._fields + Storage._fields) * (4 if fitted else 1)
     spread = 1 / genuine.sum() + 1 / (~genuine).sum()
     distance = np.sqrt(np.log(tests / FALSE_FINDING_RATE) * spread / 2)
     return float(np.clip((1 - distance) / 2, 0, WEAKEST_FINDING))

@@ -1,20 +1,24 @@
 """A shard's decoded audio."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from replaycm.audio.storage import Storage
 from replaycm.pipeline.shard_files import ShardFile, write_shard
 from replaycm.support.errors import refuse
 
 
 @dataclass
 class AudioNotes:
-    """What decoding found. A recording with a fault is not in the shard."""
+    """What decoding found. A recording with a fault is not in the shard; a silent one is."""
 
+    storage: list[Storage] = field(default_factory=list)  # for each recording in the shard
     faults: list[str] = field(default_factory=list)
+    silent: list[str] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)  # of the samples, by id
 
 
@@ -27,7 +31,27 @@ class AudioShard:
         self._file = ShardFile(path)
         self.notes = self._file.notes(AudioNotes)
 
+    def __len__(self) -> int:
+        refuse(self.notes.faults, "Some recordings cannot be used", "mend or remove them")
+        return len(self._file.ids)
+
+    def samples(self, place: int) -> np.ndarray:
+        return self._file.read(*self._file.offsets[place : place + 2])[:, 0]
+
     def __iter__(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each utterance's id and samples."""
-        refuse(self.notes.faults, "Some recordings cannot be used", "mend them or remove their rows")
-        return zip(self._file.ids, (frames[:, 0] for frames in self._file), strict=True)
+        return ((self._file.ids[place], self.samples(place)) for place in range(len(self)))
+
+
+class Sounds(Sequence[np.ndarray]):
+    """The recordings of several shards, each read when it is drawn."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._places = [(shard, place) for shard in map(AudioShard, paths) for place in range(len(shard))]
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, number: Any) -> Any:
+        shard, place = self._places[number]
+        return shard.samples(place)

@@ -1,44 +1,54 @@
 """A corpus as the rules see it: subsets of trials, each cut into shards."""
 
+import json
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 
+from replaycm.audio.listing import recordings_below
+from replaycm.corpus.utterances import SUBSETS, Corpus, VerificationFiles
 from replaycm.pipeline import resources, shard_boundaries
-from replaycm.pipeline.lists import Labels, Recordings
+from replaycm.pipeline.code_identity import key_of
+from replaycm.pipeline.lists import Labels, Recordings, copy_id
+from replaycm.pipeline.paths import PLAN
 from replaycm.pipeline.resources import AudioSize
 from replaycm.pipeline.settings import CorpusSettings, Settings
 from replaycm.results.corpus_table import CorpusTable, Stamp
 from replaycm.results.trials import Trials
+from replaycm.support.atomic import write_atomically
 from replaycm.support.errors import InputError, refuse
-
-if TYPE_CHECKING:
-    from replaycm.corpus.utterances import Corpus
+from replaycm.support.serialising import to_json
 
 MISSING_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Shard:
-    """The recordings that one job takes."""
+    """The recordings that one job takes: as they are, or as a `copy` or a `condition` of a `source` shard."""
 
-    corpus: "ShardedCorpus"
     recordings: Recordings
     size: AudioSize
+    channel: int | None = None
+    is_demo: bool = False
+    is_foreign: bool = False  # not as the experiment's own corpus has it, so treated as the detector would
+    source: "Shard | None" = None
+    copy: int = 0
+    condition: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Subset:
     """Train, dev or a test set. It has no shards if every stream is a score file."""
 
-    corpus: "ShardedCorpus"
     trials: Trials
     shards: list[Shard]
+    verification: VerificationFiles | None = None
+    copies: int = 0  # of each trial; they are in `shards` and `labels`, after the recordings themselves
 
     @property
     def name(self) -> str:
@@ -46,77 +56,53 @@ class Subset:
 
     @property
     def labels(self) -> Labels:
-        return Labels(self.trials.ids, self.trials.genuine)
+        copies = [copy_id(name, copy) for copy in range(1, 1 + self.copies) for name in self.trials.ids]
+        return Labels(self.trials.ids + copies, np.tile(self.trials.genuine, 1 + self.copies))
 
     @property
     def seconds(self) -> float:
         return sum(shard.size.seconds for shard in self.shards)
 
+    def with_copies(self, copies: int) -> Self:
+        copied = [
+            replace(shard, source=shard, copy=copy) for copy in range(1, 1 + copies) for shard in self.shards
+        ]
+        return replace(self, shards=self.shards + copied, copies=copies)
+
+    def under(self, condition: str) -> "Subset":
+        shards = [replace(shard, source=shard, condition=condition, is_foreign=True) for shard in self.shards]
+        return Subset(replace(self.trials, subset=f"{self.name}+{condition}"), shards)
+
 
 class ShardedCorpus:
-    """Only `with_audio` are the recordings looked for. `test_name` is a corpus's name under `tests`."""
+    """The recordings are looked for only `with_audio`. `test_name` is the corpus's name under `tests`."""
 
-    def __init__(
-        self, source: "Corpus", settings: Settings, *, with_audio: bool, test_name: str = ""
-    ) -> None:
-        self.source, self.settings, self.with_audio, self.test_name = source, settings, with_audio, test_name
-        self.own_settings: CorpusSettings = settings.tests[test_name] if test_name else settings
-        self.is_demo = source.kind == "demo"
+    def __init__(self, source: Corpus, settings: Settings, *, with_audio: bool, test_name: str = "") -> None:
+        self.source, self.test_name, self.is_demo = source, test_name, source.kind == "demo"
+        self._settings, self._with_audio = settings, with_audio
+        own: CorpusSettings = settings.tests[test_name] if test_name else settings
+        self.channel = own.channel or source.channel or settings.channel
         self._columns = {name: column.tolist() for name, column in source.utterances.items()}
-        self._stamps = (
-            _stamps(self._columns["path"], self.own_settings.corpus)
-            if with_audio and not self.is_demo
-            else []
-        )
+        self._stamps = _stamps(self._columns["path"], own.corpus) if with_audio and not self.is_demo else []
 
     @cached_property
     def subsets(self) -> dict[str, Subset]:
         """Those that have utterances."""
         names = self.source.utterances["subset"].to_numpy()
-        rows = {name: np.flatnonzero(names == name).tolist() for name in ("train", "dev", "eval")}
+        rows = {name: np.flatnonzero(names == name).tolist() for name in SUBSETS}
         return {name: self._subset(name, rows[name]) for name in rows if rows[name]}
 
     @property
     def shards(self) -> list[Shard]:
         return [shard for subset in self.subsets.values() for shard in subset.shards]
 
-    def _cells(self, column: str, rows: list[int]) -> list[str]:
-        cells = self._columns[column]
-        return [cells[row] for row in rows]
-
-    def _subset(self, name: str, rows: list[int]) -> Subset:
-        trials = Trials(
-            self.test_name or name,
-            *(self._cells(column, rows) for column in ("utterance", "label", "speaker")),
-        )
-        parts = shard_boundaries.cut(trials.ids, self.settings.shard_size) if self.with_audio else []
-        return Subset(self, trials, [self._shard(rows[part]) for part in parts])
-
-    def _shard(self, rows: list[int]) -> Shard:
-        ids = self._cells("utterance", rows)
-        if self.is_demo:
-            mean = self.settings.demo.seconds
-            return Shard(
-                self,
-                Recordings(ids, [f"{name}.wav" for name in ids], []),
-                AudioSize(len(ids) * mean, 3 * mean),
-            )
-        stamps = [self._stamps[row] for row in rows]
-        seconds = [size / resources.BYTES_A_SECOND for size, _ in stamps]
-        return Shard(
-            self, Recordings(ids, self._cells("path", rows), stamps), AudioSize(sum(seconds), max(seconds))
-        )
-
-    def verification_scores(self, subset: str) -> str | None:
-        """The file of a speaker verification system's scores for this subset, if there is one."""
-        if self.test_name:
-            subset = "eval"
-        elif file := getattr(self.settings.verification_scores, subset, None):
-            if not Path(file).expanduser().is_file():
-                raise InputError(f"verification_scores.{subset}: {file} does not exist. Correct the path.")
-            return str(Path(file).expanduser())
-        found = self.source.verification_scores.get(subset)
-        return str(found) if found else None
+    def is_all_at(self, sample_rate: int) -> bool:
+        """Whether every recording is stored at this rate. Unless the layout says, their headers are read."""
+        if self.is_demo or not self._with_audio:
+            return True
+        if self.source.stored_rates is not None:
+            return self.source.stored_rates == {sample_rate}
+        return all(_stored_rates(shard.recordings) <= {sample_rate} for shard in self.shards)
 
     def table(self, demo_folders: Mapping[Shard, str]) -> CorpusTable:
         """The demo's recordings lie in the cache, in a folder a shard."""
@@ -128,15 +114,57 @@ class ShardedCorpus:
                 for name, file in zip(shard.recordings.ids, shard.recordings.paths, strict=True)
             }
             columns = columns | {"path": [paths[name] for name in columns["utterance"]]}
+        mendable = not source.official and not self.is_demo
         return CorpusTable(
-            self.test_name,
-            source.kind,
-            source.title,
-            source.kind != "table",
-            source.notices,
-            columns,
-            self._stamps,
+            self.test_name, source.kind, source.title, mendable, source.notices, columns, self._stamps
         )
+
+    def _cells(self, column: str, rows: list[int]) -> list[str]:
+        cells = self._columns[column]
+        return [cells[row] for row in rows]
+
+    def _subset(self, name: str, rows: list[int]) -> Subset:
+        ids, labels, speakers = (self._cells(column, rows) for column in ("utterance", "label", "speaker"))
+        parts = shard_boundaries.cut(ids, self._settings.shard_size) if self._with_audio else []
+        trials = Trials(self.test_name or name, ids, labels, speakers)
+        return Subset(trials, [self._shard(rows[part]) for part in parts], self._verification(name))
+
+    def _shard(self, rows: list[int]) -> Shard:
+        ids = self._cells("utterance", rows)
+        if self.is_demo:
+            files, mean = [f"{name}.wav" for name in ids], self._settings.demo.seconds
+            return Shard(Recordings(ids, files, []), AudioSize(len(ids) * mean, 3 * mean), is_demo=True)
+        stamps = [self._stamps[row] for row in rows]
+        recordings = Recordings(ids, self._cells("path", rows), stamps)
+        return Shard(recordings, _size(stamps), self.channel, is_foreign=bool(self.test_name))
+
+    def _verification(self, subset: str) -> VerificationFiles | None:
+        file = None if self.test_name else getattr(self._settings.verification_scores, subset, None)
+        if file is None:
+            return self.source.verification.get(subset)
+        if not Path(file).expanduser().is_file():
+            raise InputError(f"verification_scores.{subset}: {file} does not exist. Correct the path.")
+        return VerificationFiles(str(Path(file).expanduser()))
+
+
+def sound_shards(folder: str | None, setting: str, shard_size: int) -> list[Shard]:
+    """A folder of impulse responses or of noise. Of several channels, the first is taken."""
+    if folder is None:
+        return []
+    root = Path(folder).expanduser().resolve()
+    if not root.is_dir() or not (files := recordings_below(root)):
+        raise InputError(f"{setting}: {folder} is no folder with recordings in it. Correct the path.")
+    ids, paths = [file.relative_to(root).as_posix() for file in files], list(map(str, files))
+    stamps = _stamps(paths, folder)
+    return [
+        Shard(Recordings(ids[part], paths[part], stamps[part]), _size(stamps[part]), channel=1)
+        for part in shard_boundaries.cut(ids, shard_size)
+    ]
+
+
+def _size(stamps: Sequence[Stamp]) -> AudioSize:
+    seconds = [size / resources.BYTES_A_SECOND for size, _ in stamps]
+    return AudioSize(sum(seconds), max(seconds))
 
 
 def _stamps(paths: list[str], corpus: str) -> list[Stamp]:
@@ -154,3 +182,18 @@ def _stamps(paths: list[str], corpus: str) -> list[Stamp]:
         problem = f"{corpus}: {len(missing):,} of {len(paths):,} recordings are missing"
         refuse(missing, problem, "correct the paths (only streams of type scores work without audio)")
     return stamps
+
+
+def _stored_rates(recordings: Recordings) -> set[int]:
+    """Kept between runs, under the key of the shard's list. An unreadable file is left to `decode`."""
+    path = PLAN / "rates" / f"{key_of(to_json(recordings))}.json"
+    try:
+        return set(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        from replaycm.audio.reading import stored_rate
+
+        rates = set(map(stored_rate, recordings.paths))
+    readable = {rate for rate in rates if rate}
+    if readable == rates:
+        write_atomically(path, json.dumps(sorted(readable)).encode())
+    return readable

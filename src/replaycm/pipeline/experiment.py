@@ -1,18 +1,23 @@
 """One experiment: its settings, its streams and its data. A corpus is read only when a rule needs it."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from replaycm.audio.preparation import Preparation, common_band_edge
+from replaycm.corpus.utterances import Corpus
 from replaycm.pipeline import resources
-from replaycm.pipeline.corpora import ShardedCorpus, Subset
+from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
+from replaycm.pipeline.earlier_split import EarlierSplit
 from replaycm.pipeline.settings import DEMO, Settings, load_settings
 from replaycm.pipeline.streams import FeatureStream, load_streams
 from replaycm.support.errors import InputError
+from replaycm.support.serialising import to_json
 
 MIN_DEV = 2  # of each class: a cohort needs one other trial
 MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
@@ -27,6 +32,13 @@ class Experiment:
             name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)
         }
         self.name = _name(self.settings)
+        imported = self.streams.keys() - self.feature_streams.keys()
+        for setting in ("stress", "augment"):
+            if imported and getattr(self.settings, setting):
+                raise InputError(
+                    f"{setting}: the stream {min(imported)} is another system's scores, and cannot score new "
+                    f"audio. Drop the stream, or set {setting}: false."
+                )
 
     @property
     def source(self) -> str:
@@ -37,7 +49,7 @@ class Experiment:
     def resolved(self) -> dict[str, Any]:
         """A config that spells out every setting."""
         definitions = {name: stream.definition(self.settings) for name, stream in self.streams.items()}
-        return asdict(replace(self.settings, streams=list(self.streams), features=definitions))
+        return json.loads(to_json(replace(self.settings, streams=list(self.streams), features=definitions)))
 
     def shown_settings(self) -> dict[str, Any]:
         """For the report, which does not depend on where the corpus lies, on the name, or on the shards."""
@@ -54,39 +66,87 @@ class Experiment:
         if settings.corpus == DEMO:
             source = demo_corpus(train=demo.train, dev=demo.dev, eval=demo.eval, seed=demo.seed)
         else:
-            source = read_corpus(Path(settings.corpus).expanduser())
+            source = read_corpus(
+                Path(settings.corpus).expanduser(),
+                settings,
+                earlier=EarlierSplit(self.name, self.source, settings.split),
+            )
         self._require_both_classes(source.utterances.value_counts(["subset", "label"]).to_dict())
         return ShardedCorpus(source, settings, with_audio=bool(self.feature_streams))
 
     @cached_property
-    def test_corpora(self) -> dict[str, ShardedCorpus]:
-        from replaycm.corpus.reader import read_corpus
+    def test_corpora(self) -> list[ShardedCorpus]:
+        from replaycm.corpus.reader import read_test_corpus
 
-        corpora = {}
+        corpora = []
         for name, test in self.settings.tests.items():
-            source = read_corpus(Path(test.corpus).expanduser())
-            source.utterances["subset"] = "eval"
-            corpora[name] = ShardedCorpus(
-                source, self.settings, with_audio=bool(self.feature_streams), test_name=name
+            try:
+                source = read_test_corpus(Path(test.corpus).expanduser(), test)
+            except InputError as error:
+                error.args = (f"tests.{name}: {error}",)
+                raise
+            self._note_overlap(source)
+            corpora.append(
+                ShardedCorpus(source, self.settings, with_audio=bool(self.feature_streams), test_name=name)
             )
         return corpora
 
+    def _note_overlap(self, test: Corpus) -> None:
+        own = self.corpus.source.utterances
+        if count := test.utterances["path"].isin(set(own["path"][own["subset"] != "eval"]) - {""}).sum():
+            test.notices.append(
+                f"{count:,} of its recordings are in train or dev, so its figures are optimistic."
+            )
+
     @property
     def corpora(self) -> list[ShardedCorpus]:
-        return [self.corpus, *self.test_corpora.values()]
+        return [self.corpus, *self.test_corpora]
 
-    @property
+    @cached_property
+    def preparation(self) -> Preparation:
+        """A corpus with other rates gets a band edge. Test sets have no say, as they decide nothing."""
+        settings, edge = self.settings, self.settings.band_edge_hz
+        if edge == "auto":
+            edge = (
+                None
+                if self.corpus.is_all_at(settings.sample_rate)
+                else common_band_edge(settings.sample_rate)
+            )
+        return Preparation(settings.sample_rate, settings.trim, edge, settings.level)
+
+    @cached_property
     def train(self) -> Subset:
-        return self.corpus.subsets["train"]
+        return self._augmented(self.corpus.subsets["train"])
 
-    @property
+    @cached_property
     def dev(self) -> Subset:
-        return self.corpus.subsets["dev"]
+        return self._augmented(self.corpus.subsets["dev"])
 
-    @property
+    def _augmented(self, subset: Subset) -> Subset:
+        return subset.with_copies(self.settings.augment.copies) if self.settings.augment else subset
+
+    @cached_property
+    def sounds(self) -> dict[str, list[Shard]]:
+        """The user's `rooms` and `noise`, for augmentation."""
+        return {
+            name: sound_shards(
+                getattr(self.settings.augment, name), f"augment.{name}", self.settings.shard_size
+            )
+            for name in ("rooms", "noise")
+        }
+
+    @cached_property
     def test_sets(self) -> list[Subset]:
-        """All that is scored and decides nothing: eval, if there is one, and each corpus under `tests`."""
-        return [corpus.subsets["eval"] for corpus in self.corpora if "eval" in corpus.subsets]
+        """All that is scored and decides nothing: eval, each corpus under `tests`, and eval under stress."""
+        own = self.corpus.subsets.get("eval")
+        further = [corpus.subsets["eval"] for corpus in self.test_corpora]
+        if own:
+            return [own, *further, *map(own.under, self.settings.stress)]
+        if self.settings.stress:
+            raise InputError(
+                f"stress: {self.settings.corpus} has no eval subset. Add one, or set stress: false."
+            )
+        return further
 
     @property
     def scored_sets(self) -> dict[str, Subset]:
@@ -94,7 +154,9 @@ class Experiment:
 
     def needs_for(self, *subsets: Subset) -> resources.Resources:
         """For a job that takes every system through these trials."""
-        return resources.for_tables(sum(len(subset.trials.ids) for subset in subsets), len(self.streams))
+        return resources.for_tables(
+            sum(len(subset.trials.ids) * (1 + subset.copies) for subset in subsets), len(self.streams)
+        )
 
     def _require_both_classes(self, counts: Mapping[tuple[str, str], int]) -> None:
         needed = {"train": 1} if self.feature_streams else {}

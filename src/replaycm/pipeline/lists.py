@@ -24,6 +24,16 @@ class Labels:
 
 @dataclass(frozen=True)
 class Speakers:
-    """Of dev's recordings; empty where unknown."""
+    """Who speaks in each recording of train or dev; empty where that is unknown."""
 
+    ids: list[str]
     names: list[str]
+
+
+def copy_id(source: str, copy: int) -> str:
+    """Of an augmented copy. No utterance's own id has a space."""
+    return f"{source} {copy}"
+
+
+def source_id(name: str) -> str:
+    return name.partition(" ")[0]

@@ -37,6 +37,11 @@ def for_signals(audio: AudioSize) -> Resources:
     return Resources.of(seconds=0.02 * audio.seconds, megabytes=1.5 * audio.longest)
 
 
+def for_transforms(audio: AudioSize) -> Resources:
+    """Augmentation or stress: a codec sets the time, and a room's convolution the memory."""
+    return Resources.of(seconds=0.05 * audio.seconds, megabytes=1.5 * audio.longest)
+
+
 def _pass_seconds(audio_seconds: float, components: int) -> float:
     return 100 * audio_seconds * 5e-6 * (1 + components / 200)
 

@@ -1,15 +1,19 @@
 """Every setting of an experiment, with its default and its limits. A model brings its own section."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, make_dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Interval, Le, MinLen
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, ValidationError, WrapValidator
 
+from replaycm.acoustics.augmentation import AugmentSettings
+from replaycm.acoustics.stress import CONDITIONS, condition
+from replaycm.corpus.options import CorpusOptions
 from replaycm.corpus.utterances import SUBSETS
 from replaycm.features.definitions import BUILT_IN
 from replaycm.models.base import model_kinds, model_module
@@ -29,6 +33,13 @@ def _not_a_decimal(value: Any) -> Any:
     if isinstance(value, float):  # 1.10 has become 1.1, which may be another experiment
         raise ValueError("It was read as a number: start it with a letter, or quote it in a config file")
     return value
+
+
+def _one_complaint(value: Any, validate: Callable[[Any], Any]) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("Give auto, null, or a frequency from 1000") from None
 
 
 @dataclass(frozen=True)
@@ -53,10 +64,11 @@ class VerificationScores(Section):
 
 
 @dataclass(frozen=True)
-class CorpusSettings(Section):
+class CorpusSettings(Section, CorpusOptions):
     """How to read a corpus: the experiment's own, or one under `tests`."""
 
-    corpus: Annotated[str, MinLen(1)]
+    corpus: Annotated[str, MinLen(1)] = ""
+    channel: Annotated[int, Ge(1)] | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,13 @@ class Settings(CorpusSettings):
     features: dict[str, dict[str, Any]] = field(default_factory=dict)
     cohort: CohortSettings = field(default_factory=CohortSettings)
     tests: dict[str, CorpusSettings] = field(default_factory=dict)
+    stress: list[str] = field(default_factory=list)
+    augment: AugmentSettings | None = None
     trim: bool = False
+    level: bool = False
+    band_edge_hz: Annotated[
+        Annotated[float, Ge(1000)] | Literal["auto"] | None, WrapValidator(_one_complaint)
+    ] = "auto"
     sample_rate: Annotated[int, Ge(8000), Le(96000)] = 16000
     shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200
     verification_scores: VerificationScores = field(default_factory=VerificationScores)
@@ -84,21 +102,56 @@ def settings_class() -> type[Settings]:
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
     """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
+    settings = _in_lower_case(validated(settings_class(), _without_short_forms(config)))
+    _check_test_names(settings)
+    with _about("stress: "):
+        for name in settings.stress:
+            condition(name)
+    if settings.augment:
+        with _about("augment."):
+            settings.augment.check()
+    if isinstance(edge := settings.band_edge_hz, float) and edge > (highest := 0.48 * settings.sample_rate):
+        raise InputError(
+            f"band_edge_hz: {edge:g} leaves no room below half the sample rate. Use at most {highest:g}."
+        )
+    return settings
+
+
+@contextmanager
+def _about(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{setting}{error}") from None
+
+
+def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A test set may be a path alone, and `stress` and `augment` may be true or false."""
     values = dict(config)
     if isinstance(tests := values.get("tests"), Mapping):
         values["tests"] = {
-            name: test if isinstance(test, Mapping) else {"corpus": test} for name, test in tests.items()
+            name: test if isinstance(test, Mapping) else {"corpus": test}
+            for name, test in tests.items()
+            if test is not None
         }
-    settings = _in_lower_case(validated(settings_class(), values))
+    for name, if_true, if_false in (("stress", list(CONDITIONS), []), ("augment", {}, None)):
+        word = str(values.get(name)).lower()
+        if word in ("true", "yes", "on", "false", "no", "off", "none", "null"):
+            values[name] = if_true if word in ("true", "yes", "on") else if_false
+    return values
+
+
+def _check_test_names(settings: Settings) -> None:
     taken = list(SUBSETS)
-    for name in settings.tests:
+    for name, test in settings.tests.items():
         if not re.fullmatch(NAME, name) or name.lower() in taken:
             raise InputError(
                 f"tests: {name!r} cannot name a test set. Use letters, digits, _, . and -, and none of "
                 f"{', '.join(taken)}."
             )
+        if not test.corpus:
+            raise InputError(f"tests.{name}.corpus: this setting is required. Add it.")
         taken.append(name.lower())
-    return settings
 
 
 def _in_lower_case(settings: Settings) -> Settings:
@@ -117,4 +170,10 @@ def _in_lower_case(settings: Settings) -> Settings:
         features.setdefault(name_of(name), {}).update(definition | keywords)
     is_demo = settings.corpus.lower() == DEMO and not Path(settings.corpus).exists()
     streams = [name_of(name) for name in settings.streams]
-    return replace(settings, corpus=DEMO if is_demo else settings.corpus, streams=streams, features=features)
+    return replace(
+        settings,
+        corpus=DEMO if is_demo else settings.corpus,
+        streams=streams,
+        features=features,
+        stress=list(dict.fromkeys(map(str.lower, settings.stress))),
+    )

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
+from replaycm.features.user_sources import GATHERED, with_sources
 from replaycm.models.base import ModelSettings, model_kinds
 from replaycm.pipeline.settings import NAME, Settings
 from replaycm.pipeline.user_imports import UserCode, user_code
-from replaycm.pipeline.user_sources import GATHERED, with_sources
 from replaycm.support.errors import InputError
 from replaycm.support.sections import Section
 from replaycm.support.validation import suggestion, validated

@@ -4,6 +4,8 @@ import ast
 import hashlib
 from typing import NamedTuple
 
+from replaycm.support.imports import imported_names
+
 MESSAGE_TAKERS = ("refuse",)  # functions that only raise
 
 
@@ -14,21 +16,9 @@ class Source(NamedTuple):
 
 def examine(text: str | bytes, filename: str, *, package: str = "") -> Source:
     tree = ast.parse(text, filename)
-    imports = _imported_names(tree, package)
+    imports = imported_names(tree, package)
     _remove_wording(tree)
     return Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), imports)
-
-
-def _imported_names(tree: ast.AST, package: str) -> set[str]:
-    names: list[list[str]] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name.split(".") for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parents = package.split(".")
-            base = parents[: len(parents) + 1 - node.level] if node.level else []
-            names += [[*base, *(node.module or "").split("."), alias.name] for alias in node.names]
-    return {".".join(filter(None, parts[:end])) for parts in names for end in range(1, len(parts) + 1)} - {""}
 
 
 def _remove_wording(tree: ast.Module) -> None:

@@ -11,7 +11,7 @@ import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec
+from importlib.util import decode_source, find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +20,7 @@ import numpy as np
 
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import type_names
+from replaycm.features.user_sources import package_of
 from replaycm.pipeline.code_identity import PACKAGE, file_digest
 from replaycm.pipeline.libraries import libraries_behind, providers_of
 from replaycm.pipeline.syntax import examine
@@ -60,13 +61,11 @@ class _Search:
         self._seen = set[str]()
         for path, text in feature["sources"].items():
             self.code.files.append(str(Path(feature["file"]).parent / path))
-            self._add_source(path, text.encode(), ".".join(Path(path).parent.parts), is_decoded=True)
+            self._add_source(path, text, package_of(path))
 
-    def _add_source(self, name: str, content: bytes, package: str, *, is_decoded: bool = False) -> None:
-        self.code.digests[name], imports = examine(
-            content.decode() if is_decoded else content, name, package=package
-        )
-        self.may_import_more |= bool(imports & DYNAMIC_IMPORTERS) or b"__import__" in content
+    def _add_source(self, name: str, text: str, package: str) -> None:
+        self.code.digests[name], imports = examine(text, name, package=package)
+        self.may_import_more |= bool(imports & DYNAMIC_IMPORTERS) or "__import__" in text
         for module in sorted(imports - self._seen):
             self._seen.add(module)
             self._add_import(module)
@@ -108,8 +107,8 @@ class _Search:
             self.code.digests[module] = file_digest(path)
             if path.suffix == ".py":
                 package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-                with suppress(SyntaxError):  # the job that imports it says where
-                    self._add_source(module, path.read_bytes(), package)
+                with suppress(SyntaxError, ValueError):  # the job that imports it says where
+                    self._add_source(module, decode_source(path.read_bytes()), package)
 
 
 def _what_it_loads(feature: dict[str, Any], sample_rate: int) -> tuple[dict[str, str], list[str]]:

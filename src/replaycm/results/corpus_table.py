@@ -12,7 +12,7 @@ class CorpusTable:
     test_name: str  # its name under `tests`; empty for the experiment's own corpus
     kind: str
     title: str
-    official: bool
+    mendable: bool  # an official corpus is not: its users could no longer compare their figures
     notices: list[str]
     columns: dict[str, list[str]]
     stamps: list[Stamp]

@@ -21,6 +21,11 @@ def cell(value: Any) -> Any:
     return value
 
 
+def uncelled(text: str) -> str:
+    """The text that `cell` was given."""
+    return text[1:] if text and cell(text[1:]) == text else text
+
+
 def csv_line(values: Iterable[Any]) -> str:
     text = io.StringIO()
     csv.writer(text).writerow(map(cell, values))  # its own terminator makes the writer quote both CR and LF

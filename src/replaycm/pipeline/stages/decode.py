@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from replaycm.audio.reading import read_audio
+from replaycm.audio.checks import SilenceError, require_sound
+from replaycm.audio.reading import decode
 from replaycm.pipeline.audio_shards import AudioNotes, write_audio
 from replaycm.pipeline.cache import check_seal
 from replaycm.pipeline.lists import Recordings
 from replaycm.support.errors import InputError
 
 
-def run(recordings: Recordings, demo_folder: Path | None, sample_rate: int, output: Path) -> None:
+def run(
+    recordings: Recordings, demo_folder: Path | None, sample_rate: int, channel: int | None, output: Path
+) -> None:
     if demo_folder:
         check_seal(demo_folder)
     notes = AudioNotes()
@@ -22,7 +25,7 @@ def run(recordings: Recordings, demo_folder: Path | None, sample_rate: int, outp
         for place, name in enumerate(recordings.ids):
             path = (demo_folder or Path()) / recordings.paths[place]
             try:
-                samples = read_audio(path, sample_rate=sample_rate)
+                samples, storage = decode(path, sample_rate=sample_rate, channel=channel)
             except InputError as error:
                 notes.faults.append(str(error))
                 continue
@@ -30,8 +33,12 @@ def run(recordings: Recordings, demo_folder: Path | None, sample_rate: int, outp
             # Otherwise the new audio would be cached under the old file's key.
             if not demo_folder and (status.st_size, status.st_mtime_ns) != recordings.stamps[place]:
                 raise InputError(f"{path} changed while the workflow was running. Run it again.")
-            if np.ptp(samples):  # two silences are not the same recording
+            notes.storage.append(storage)
+            try:
+                require_sound(samples, sample_rate)
                 notes.digests[name] = hashlib.sha256(samples.tobytes()).hexdigest()[:16]
+            except SilenceError as error:
+                notes.silent.append(f"{path}: {error}")
             yield name, samples
 
     write_audio(output, signals(), notes)

@@ -6,22 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from replaycm.audio.trimming import trim as trimmed
+from replaycm.audio.preparation import Preparation
 from replaycm.features.base import Extractor
+from replaycm.features.user_sources import with_sources
 from replaycm.pipeline.audio_shards import AudioShard
 from replaycm.pipeline.shard_files import write_shard
-from replaycm.pipeline.user_sources import with_sources
+from replaycm.pipeline.stages.resampling_gap import ResamplingGap, with_gap
 from replaycm.support.errors import InputError
 
 
-def run(audio: Path, feature: dict[str, Any], sample_rate: int, trim: bool, output: Path) -> None:
-    extract = Extractor(with_sources("", feature) if feature["type"] == "python" else feature, sample_rate)
+def run(
+    audio: Path, gap: ResamplingGap | None, feature: dict[str, Any], preparation: Preparation, output: Path
+) -> None:
+    extract = Extractor(
+        with_sources("", feature) if feature["type"] == "python" else feature, preparation.sample_rate
+    )
+    prepare = with_gap(preparation, gap).apply
 
     def utterances() -> Iterator[tuple[str, np.ndarray]]:
         width = None
         for name, samples in AudioShard(audio):
             try:
-                frames = extract(trimmed(samples, sample_rate) if trim else samples)
+                frames = extract(prepare(samples))
             except InputError as error:
                 raise InputError(f"{error} The utterance was {name}.") from None
             if not np.isfinite(frames).all():

@@ -1,8 +1,8 @@
 """Every system on dev or on one test set. This is the first stage to see a test set's labels."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from replaycm.corpus.utterances import VerificationFiles
 from replaycm.fusion.streams import FittedStream
 from replaycm.fusion.systems import FittedSystems, StreamScores
 from replaycm.metrics.costs import tandem_costs
@@ -17,7 +17,7 @@ def run(
     scores: Iterator[RawScores],
     trials: Trials,
     is_dev: bool,
-    verification: str | None,
+    verification: VerificationFiles | None,
 ) -> Measurement:
     """`scores` has one stream's shards after another's. Dev's are in `streams` already."""
     by_name, count = dict(zip(fusion.streams, streams, strict=True)), len(trials.ids)
@@ -37,5 +37,5 @@ def run(
     if verification:
         from replaycm.corpus.scores import read_verification_scores  # loads pandas
 
-        tandem = tandem_costs(*read_verification_scores(Path(verification)))
+        tandem = tandem_costs(*read_verification_scores(verification))
     return measure(fusion, scored, tandem)

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from replaycm.audio.cues import Audit
+from replaycm.audio.preparation import Preparation
+from replaycm.audio.reading import read_audio
+from replaycm.detector.familiarity import Familiarity
 from replaycm.fusion.streams import FittedStream
 from replaycm.fusion.systems import FittedSystems
 from replaycm.pipeline.cache import Bundle
@@ -23,13 +28,38 @@ def run(
     fusion: FittedSystems,
     measurements: list[Measurement],
     audits: Iterator[Audit],
+    familiarity: Familiarity | None,
+    test_audits: Iterator[Audit],  # one test set's shards after another's
     demo_folders: list[Path],  # the spectrograms are drawn from the corpus's own files
     settings: dict[str, Any],
+    preparation: Preparation,
+    channel: int | None,
 ) -> Bundle:
     experiment = finished_experiment(corpus, screened, streams, fusion, measurements)
-    report = Report(ReportInputs(experiment, settings, audits))
+    tests = [subset for subset in experiment.measurements if subset != "dev"]
+    unsure = {
+        subset: _unsure(familiarity, test_audits, experiment.trials(subset).ids)
+        for subset in tests
+        if familiarity
+    }
+
+    def read(path: str) -> np.ndarray:
+        return preparation.apply(read_audio(path, sample_rate=preparation.sample_rate, channel=channel))
+
+    report = Report(ReportInputs(experiment, settings, audits, unsure, read))
     files = {
         name: content.encode() if isinstance(content, str) else content
         for name, content in report.files().items()
     }
     return Bundle(files, report.summary())
+
+
+def _unsure(familiarity: Familiarity, audits: Iterator[Audit], ids: list[str]) -> np.ndarray:
+    """For each of these utterances. Takes only as many shards as it needs."""
+    doubted: dict[str, bool] = {}
+    while len(doubted) < len(ids):
+        audit = next(audits)
+        doubted.update(
+            zip(audit.ids, (familiarity.doubt(row) is not None for row in audit.traits), strict=True)
+        )
+    return np.array([doubted[name] for name in ids])

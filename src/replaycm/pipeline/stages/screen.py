@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from replaycm.audio.preparation import common_band_edge
 from replaycm.pipeline.audio_shards import AudioShard
 from replaycm.results.corpus_table import CorpusTable
-from replaycm.support.errors import refuse
+from replaycm.support.errors import InputError, refuse
 
 
 @dataclass(frozen=True)
@@ -13,37 +14,63 @@ class Screened:
     notices: list[str]
 
 
-def run(audio: list[Path], table: CorpusTable) -> Screened:
-    offenders, digests = [], dict[str, str]()
+def run(
+    audio: list[Path], table: CorpusTable, sample_rate: int, band_edge_hz: float | None, is_auto: bool
+) -> Screened:
+    """`is_auto` says that planning chose the band edge, by the rates that it expected."""
+    offenders, silent, digests, resampled = [], [], dict[str, str](), 0
     for path in audio:
         notes = AudioShard(path).notes
         offenders += notes.faults
+        silent += notes.silent
         digests |= notes.digests
+        resampled += sum(storage.rate != sample_rate for storage in notes.storage)
         if notes.faults:
             path.unlink()  # so that the next run looks again: a cure such as chmod changes no key
 
     copies, notices = _copies_across_subsets(table, digests), list(table.notices)
-    # An official corpus is what it is: its users cannot mend it and still compare their figures.
-    if not table.official:
-        offenders += copies
-    elif copies:
-        notices.append(f"{len(copies):,} recordings are copies of one in another subset.")
+    if table.mendable:
+        offenders += silent + copies
+    else:
+        if silent:
+            names = ", ".join(Path(fault.partition(": The recording")[0]).name for fault in silent[:3])
+            notices.append(
+                f"{len(silent):,} recordings are silent, and were kept as trials: "
+                f"{names}{', ...' * (len(silent) > 3)}"
+            )
+        if copies:
+            notices.append(f"{len(copies):,} recordings are copies of one in another subset.")
     refuse(
         offenders,
         f"{table.title}: {len(offenders):,} of {len(table.columns['path']):,} recordings cannot be used",
         "mend them or remove them from the corpus",
     )
+    if resampled:
+        notices += _band_edge_notices(table, resampled, sample_rate, band_edge_hz, is_auto)
     return Screened([f"{table.test_name}: {notice}" for notice in notices] if table.test_name else notices)
+
+
+def _band_edge_notices(
+    table: CorpusTable, resampled: int, sample_rate: int, band_edge_hz: float | None, is_auto: bool
+) -> list[str]:
+    found = f"{resampled:,} recordings are stored above {sample_rate} Hz"
+    if band_edge_hz:
+        chosen = is_auto and not table.test_name
+        return [
+            f"{found}, so all were cut off at {band_edge_hz:g} Hz, lest resampling tell them apart."
+        ] * chosen
+    cure = f"Set band_edge_hz: {common_band_edge(sample_rate):g}, which gives all the same band."
+    if is_auto and not table.test_name:
+        raise InputError(f"{table.title}: {found}, unlike the published corpus. {cure}")
+    return [f"{found}, and resampling changes the top of their band, which may move their scores. {cure}"]
 
 
 def _copies_across_subsets(table: CorpusTable, digests: dict[str, str]) -> list[str]:
     ids, paths, subsets = (table.columns[name] for name in ("utterance", "path", "subset"))
     copies, first = [], dict[str, int]()
     for row in sorted(range(len(ids)), key=lambda row: subsets[row] != "train"):
-        if (
-            ids[row] in digests
-            and subsets[original := first.setdefault(digests[ids[row]], row)] != subsets[row]
-        ):
+        original = first.setdefault(digests[ids[row]], row) if ids[row] in digests else row
+        if subsets[original] != subsets[row]:
             copies.append(
                 f"{paths[row]}: the same recording is in two subsets, {subsets[row]} and {subsets[original]} "
                 f"({paths[original]}); keep it in one"

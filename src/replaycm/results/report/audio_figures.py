@@ -4,8 +4,6 @@ import numpy as np
 
 from replaycm.audio.cues import decibels, power_spectra
 from replaycm.audio.framing import to_samples
-from replaycm.audio.reading import read_audio
-from replaycm.audio.trimming import trim
 from replaycm.results.report.canvas import COLOURS, GENUINE, SPOOF, Plot, legend_below, panels
 from replaycm.results.report.inputs import CorpusAudio, ReportInputs
 from replaycm.results.report.names import displayed
@@ -31,8 +29,7 @@ def spectrograms(inputs: ReportInputs) -> Plot:
     length, hop, top = 2 * to_samples(FRAME_MS / 2, rate), to_samples(HOP_MS, rate), rate / 2000
     levels = []
     for row in rows:
-        samples = read_audio(inputs.columns["path"][row], sample_rate=rate)
-        samples = trim(samples, rate) if inputs.settings["trim"] else samples
+        samples = inputs.read(inputs.columns["path"][row])
         levels.append(decibels(power_spectra(samples[: SHOWN_SECONDS * rate], length, hop)).T)
     loudest = max(level.max() for level in levels)
     bands = {"High band": (1 - EDGE_BAND, 1), "Whole band": (0, 1), "Low band": (0, EDGE_BAND)}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from replaycm.audio.cues import Cues
-from replaycm.metrics.shortcuts import Rule, finding_limit
+from replaycm.metrics.shortcuts import Rule, finding_limit, genuine_shares
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.table import FIGURE, Column, Row, Table
 
@@ -19,6 +19,7 @@ CUE_NAMES = {
     "peak": ("peak level", "dBFS"),
     "clipping": ("clipping", "% of samples"),
 }
+STORAGE_NAMES = ("source rate", "channels", "codec")
 TRIMMABLE = [CUE_NAMES[cue][0] for cue in ("duration", "leading_silence", "trailing_silence", "zero_run")]
 MUCH = 0.5  # of the way from chance to the selected system's EER
 
@@ -39,22 +40,27 @@ def audit_cues(inputs: ReportInputs) -> Audit | None:
     fitted_on, genuine = " and ".join(earlier), inputs.labelled["genuine"]
     limit = 100 * finding_limit(genuine[testing])
     fitted_limit = 100 * finding_limit(genuine[fitting], fitted=True)
+
+    def judged(rule: Rule, values: np.ndarray) -> Row:
+        fitted_eer, eer = (100 * rule.eer(values[part], genuine[part]) for part in (fitting, testing))
+        finding = "shortcut" if eer < limit else "suspect" if fitted_eer < fitted_limit else "none"
+        return {"fitted_eer": fitted_eer, "eer": eer, "finding": finding, "highlight": eer < limit}
+
     rows = []
     for cue, values in zip(Cues._fields, inputs.audio.cues.T, strict=True):
         rule = Rule.fit(values[fitting], genuine[fitting])
-        fitted_eer, eer = (100 * rule.eer(values[part], genuine[part]) for part in (fitting, testing))
-        found, suspected = eer < limit, fitted_eer < fitted_limit
         row: Row = dict(zip(("cue", "unit"), CUE_NAMES[cue], strict=True))
         row |= {
             "genuine_median": float(np.median(values[testing][inputs.genuine])),
             "spoof_median": float(np.median(values[testing][~inputs.genuine])),
             "rule": _described(rule) if np.ptp(values[fitting]) else "constant",
-            "fitted_eer": fitted_eer,
-            "eer": eer,
-            "finding": "shortcut" if found else "suspect" if suspected else "none",
-            "highlight": found,
         }
-        rows.append(row)
+        rows.append(row | judged(rule, values))
+    for cue, categories in zip(STORAGE_NAMES, inputs.audio.storage.T, strict=True):
+        shares = genuine_shares(categories, genuine, fitting)
+        likeliest = categories[fitting][shares[fitting].argmax()]
+        described = str(likeliest) if len(set(categories[fitting])) > 1 else "constant"
+        rows.append({"cue": cue, "rule": described} | judged(Rule(1), shares))
     columns = [
         Column("Cue", "cue"),
         Column(fitted_on.capitalize(), "fitted_eer", FIGURE, "EER of the cue alone"),

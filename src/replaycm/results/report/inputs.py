@@ -1,6 +1,6 @@
 """Everything that the report is made from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,15 +15,26 @@ class CorpusAudio(NamedTuple):
     """What the audit found in the corpus's recordings."""
 
     cues: np.ndarray  # (utterances, cues), in the corpus's order
+    storage: np.ndarray  # (utterances, fields of `Storage`), as text
     spectra: dict[tuple[str, str], np.ndarray]  # the mean in dB, by subset and label
 
 
 class ReportInputs:
-    """`subset` is the one that the report speaks about: eval if it can be measured, else dev."""
+    """`subset` is the one that the report speaks about: eval if it can be measured, else dev.
+
+    `unsure` marks the trials of each test set that the detector would not decide, and `read` gives a file's
+    samples as the features see them.
+    """
 
     def __init__(
-        self, experiment: FinishedExperiment, settings: dict[str, Any], audits: Iterable[Audit]
+        self,
+        experiment: FinishedExperiment,
+        settings: dict[str, Any],
+        audits: Iterable[Audit],
+        unsure: dict[str, np.ndarray],
+        read: Callable[[str], np.ndarray],
     ) -> None:
+        self.unsure, self.read = unsure, read
         self.experiment, self.fitted, self.settings = experiment, experiment.fitted, settings
         self.synthetic = experiment.corpus.synthetic
         self.subset = experiment.measurable[-1]
@@ -59,12 +70,13 @@ class ReportInputs:
     def _corpus_audio(self, audits: Iterable[Audit]) -> CorpusAudio | None:
         """A shard at a time: a large corpus's spectra would fill the memory."""
         row_of = {name: row for row, name in enumerate(self.columns["utterance"])}
-        order, cues = [], []
+        order, cues, storage = [], [], []
         sums: dict[tuple[str, str], np.ndarray] = {}
         for audit in audits:
             rows = [row_of[name] for name in audit.ids]
             order += rows
             cues.append(audit.cues)
+            storage.append(np.array(audit.storage, dtype=str))
             for label, members in self.labelled.items():
                 key = self.columns["subset"][rows[0]], label
                 sums[key] = sums.get(key, 0) + audit.spectra[members[rows]].sum(axis=0, dtype=np.float64)
@@ -72,4 +84,5 @@ class ReportInputs:
             return None
         counts = {key: np.count_nonzero(self.members[key[0]] & self.labelled[key[1]]) for key in sums}
         spectra = {key: sums[key] / count for key, count in counts.items() if count}
-        return CorpusAudio(np.concatenate(cues)[np.argsort(order)], spectra)
+        places = np.argsort(order)
+        return CorpusAudio(np.concatenate(cues)[places], np.concatenate(storage)[places], spectra)

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from replaycm.results.report import audio_figures, score_figures, systems, verdict
+from replaycm.results.report import audio_figures, beyond, score_figures, systems, verdict
 from replaycm.results.report.audit import audit_cues
 from replaycm.results.report.canvas import Picture, house_style, rendered
 from replaycm.results.report.conditions import Conditions
@@ -23,6 +23,7 @@ class Report:
         self.contenders = systems.contenders_table(inputs)
         self.comparisons = systems.comparisons_table(inputs)
         self.detector = systems.detector_table(inputs)
+        self.beyond, self.beyond_by_stream = beyond.beyond_table(inputs), beyond.streams_table(inputs)
         self.paper_tables = PaperTables(inputs).tables()
 
     def summary(self) -> str:
@@ -43,7 +44,14 @@ class Report:
         return files | {"report.html": self._page(pictures)}
 
     def _tables(self) -> list[Table]:
-        tables = [self.contenders, self.comparisons, self.detector, *self.paper_tables]
+        tables = [
+            self.contenders,
+            self.comparisons,
+            self.detector,
+            self.beyond,
+            self.beyond_by_stream,
+            *self.paper_tables,
+        ]
         tables += [self.conditions.novelty_table(), *(one.table for one in self.conditions.breakdowns)]
         tables += [self.audit.table] if self.audit else []
         return [table for table in tables if table.rows]
@@ -67,6 +75,7 @@ class Report:
         answers = [
             verdict.about_trust(inputs, self.audit),
             verdict.in_use(inputs, self.detector),
+            verdict.about_other_audio(self.beyond),
             verdict.about_dlfs(inputs, self.comparisons),
             verdict.about_failures(self.conditions),
         ]

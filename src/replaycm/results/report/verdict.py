@@ -5,11 +5,18 @@ from typing import NamedTuple
 
 from replaycm.fusion.systems import SINGLE_KINDS, split_name
 from replaycm.results.report.audit import TRIMMABLE, Audit, shared_speakers
+from replaycm.results.report.beyond import is_stress
 from replaycm.results.report.conditions import Conditions
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import displayed
 from replaycm.results.report.table import Row, Table
 
+BEYOND_FIGURES = {
+    "eer": "EER",
+    "miss_rate": "of genuine rejected",
+    "false_alarm_rate": "of spoofs accepted",
+    "unsure": "unsure",
+}
 BLUNT_AUDIT = 25  # an audit that needs an EER below this, in percent, overlooks strong cues
 
 
@@ -30,6 +37,8 @@ def in_use(inputs: ReportInputs, detector: Table) -> Answer:
         f"At the threshold set on dev, it rejects {row['miss_rate']:.1f}% of {inputs.subset}'s genuine "
         f"trials and accepts {row['false_alarm_rate']:.1f}% of its spoofs."
     ]
+    if (unsure := inputs.unsure.get(inputs.subset)) is not None:
+        sentences.append(f"The detector would answer unsure for {100 * unsure.mean():.1f}% of these trials.")
     definitions = (
         inputs.settings["features"][name]
         for name in experiment.fitted.systems[experiment.fitted.selected].streams
@@ -88,6 +97,35 @@ def about_failures(conditions: Conditions) -> Answer | None:
     return Answer("Where does it fail?", sentences)
 
 
+def about_other_audio(beyond: Table) -> Answer:
+    question, rows = "Does it hold beyond its corpus?", beyond.rows[1:]
+    measured = [row for row in rows if row["genuine"] or row["spoof"]]
+    if not measured:
+        never = "It was never tried beyond its corpus, where most detectors fail."
+        return Answer(question, [never, "Set tests to other labelled corpora, and stress: true."])
+
+    def described(row: Row) -> str:
+        figures = [
+            f"{row[key]:.0f}% {words}" for key, words in BEYOND_FIGURES.items() if row.get(key) is not None
+        ]
+        return f"{row['subset']} ({', '.join(figures)})"
+
+    def harm(row: Row) -> float:
+        return float(max(2 * row.get("eer", 0), row.get("miss_rate", 0), row.get("false_alarm_rate", 0)))
+
+    broken = sorted((row for row in measured if row["highlight"]), key=harm, reverse=True)
+    holding = [row["subset"] for row in measured if not row["highlight"]]
+    sentences = []
+    if broken:
+        worst, others = map(described, broken[:3]), [row["subset"] for row in broken[3:]]
+        sentences.append(f"It breaks on {_listed(worst)}{'; also on ' + _listed(others) if others else ''}.")
+    if holding:
+        sentences.append(f"It holds on {_listed(holding)}.")
+    if all(is_stress(row["subset"]) for row in measured):
+        sentences.append("It was never tried on another corpus: set tests.")
+    return Answer(question, sentences, warning=bool(broken))
+
+
 def shortcut_warning(inputs: ReportInputs, audit: Audit | None) -> str:
     """Empty if the audit found nothing."""
     if not audit or not audit.shortcuts:
@@ -111,10 +149,14 @@ def about_trust(inputs: ReportInputs, audit: Audit | None) -> Answer:
             sentences.append(
                 "To see how much silence matters, run again with trim: true and use replaycm compare."
             )
+        if any(row["cue"] == "source rate" for row in audit.shortcuts) and inputs.settings["band_edge_hz"]:
+            sentences.append(
+                "The band edge hides the source rate from the features, but other traits may go with it."
+            )
     elif audit.limit < BLUNT_AUDIT:
         sentences = [f"The audit found no shortcut, but {inputs.subset} has too few trials to rule one out."]
     else:
-        sentences = ["The audit found no shortcut in duration, silence, zeros, level or clipping."]
+        sentences = ["The audit found no shortcut in duration, silence, zeros, level, clipping or storage."]
     if suspects := [row["cue"] for row in (audit.table.rows if audit else []) if row["finding"] == "suspect"]:
         sentences.append(f"Suspect, but not confirmed on {inputs.subset}: {_listed(suspects)}.")
     shared = shared_speakers(inputs)
