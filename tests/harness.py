@@ -25,7 +25,7 @@ def run(command, *, cwd, ok=True, **environment):
         [str(word) for word in command], cwd=cwd, env=os.environ | environment, capture_output=True, text=True
     )
     done.output = done.stdout + done.stderr
-    assert (done.returncode == 0) == ok, done.output
+    assert ok in (None, done.returncode == 0), done.output
     assert "Traceback" not in done.output, done.output
     return listing(done, cwd)
 

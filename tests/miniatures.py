@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 
@@ -131,6 +132,16 @@ def _record(path, subset, index, rate=RATE, channels=1):
     spaced = np.column_stack([np.roll(samples, 5 * channel) for channel in range(channels)])
     soundfile.write(path, spaced, rate, "PCM_16")
     return role_of(utterance)
+
+
+def encode(path, samples, rate):
+    """As a phone writes it: AAC for .m4a, else Opus."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(path, "w") as container:
+        stream = container.add_stream("aac" if path.suffix == ".m4a" else "libopus", rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+        frame.sample_rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
 
 
 def _write_rows(path, rows, separator=" "):

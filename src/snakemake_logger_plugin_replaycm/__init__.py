@@ -87,7 +87,7 @@ class LogHandler(LogHandlerBase):
         if record.levelno >= WARNING:
             return not _NO_CAUSE.search(text) and not self._interrupted
         if not self._is_running:  # as for --report or --unlock
-            return self._shows_progress and not text.startswith("Config file")
+            return self._shows_progress and not text.startswith(("Config file", "Assuming unrestricted"))
         is_from_a_snakefile = not record.pathname.endswith(".py")
         return self._shows_progress and (is_from_a_snakefile or text.startswith("Nothing to be done"))
 

@@ -21,6 +21,7 @@ from harness import CHECKOUT, replaycm
 from scipy.stats import norm
 
 from replaycm import Detector, InputError, read_audio
+from replaycm.audio.preparation import Preparation
 from replaycm.cli import score
 
 FILTERBANK = {
@@ -204,7 +205,7 @@ def test_version_1_keeps_its_documented_info(tmp_path):
     with h5py.File(tmp_path / "d.h5") as file:
         stored = json.loads(file["meta"][()].tobytes())
     assert {key: info[key] for key in stored} == stored
-    assert info["preparation"] == {"sample_rate": 16000, "trim": True, "band_edge_hz": None}
+    assert Preparation(**info["preparation"]) == Preparation(16000, trim=True)
 
 
 def test_a_file_that_is_open_in_h5py_loads(tmp_path):

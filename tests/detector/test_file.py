@@ -15,7 +15,11 @@ from replaycm import Detector, InputError, extract
 from replaycm.audio.cues import mean_spectrum
 from replaycm.audio.preparation import Preparation
 from replaycm.audio.resampling_gap import gap_filled, max_gap_depth
+from replaycm.audio.traits import traits_of
 from replaycm.cli import score
+from replaycm.corpus.demo.roles import utterance_id
+from replaycm.corpus.demo.synthesis import synthesise
+from replaycm.detector.familiarity import Familiarity
 from replaycm.detector.file import StoredDetector, StoredStream, read_detector, to_bytes
 from replaycm.detector.probe import agrees, probe_signal
 from replaycm.features.base import Extractor
@@ -161,6 +165,9 @@ def test_a_full_band_detector_fills_the_gap_that_resampling_leaves(tmp_path, rat
 
 
 def test_the_band_edge_does_not_hide_upsampled_audio(tmp_path):
-    detector = Detector.load(write(tmp_path / "d.h5", preparation=EDGED, threshold=-1e9))
-    with pytest.raises(InputError, match="above 4000 Hz"):
-        detector.assess(soxr.resample(soxr.resample(0.05 * oracles.voice(), 16000, 8000), 8000, 16000))
+    speech = [synthesise(utterance_id("train", n), seed=0, seconds=1.5, sample_rate=16000) for n in range(41)]
+    known = Familiarity.fit([traits_of(EDGED.apply(samples), 16000) for samples in speech[1:]], range(40))
+    detector = Detector.load(write(tmp_path / "d.h5", preparation=EDGED, familiarity=known, threshold=-1e9))
+    assert detector.assess(speech[0])[1] == "genuine" and detector.assess(speech[0]).reason is None
+    verdict = detector.assess(soxr.resample(soxr.resample(speech[0], 16000, 8000), 8000, 16000))
+    assert verdict.decision == "unsure" and "above 4 kHz" in verdict.reason

@@ -1,7 +1,9 @@
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
+from harness import CHECKOUT, run
 from sklearn.base import clone
 from sklearn.mixture import GaussianMixture
 from sklearn.utils.estimator_checks import check_estimator
@@ -104,3 +106,15 @@ def test_no_frames_by_components_array_is_held():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_it_is_a_scikit_learn_estimator():
     check_estimator(GMM(2, max_iter=3))
+
+
+def test_it_fits_and_scores_alike_with_the_compiler_turned_off(tmp_path):
+    np.save(tmp_path / "frames.npy", frames := blobs(60))
+    code = "import numpy, replaycm; x = numpy.load('frames.npy')\n"
+    code += "print(replaycm.GMM(2, max_iter=2, random_state=0).fit(x).score(x))"
+    done = run(
+        [sys.executable, "-c", code], cwd=tmp_path, PYTHONPATH=str(CHECKOUT / "src"), NUMBA_DISABLE_JIT="1"
+    )
+    assert float(done.stdout) == pytest.approx(
+        GMM(2, max_iter=2, random_state=0).fit(frames).score(frames), abs=1e-3
+    )

@@ -6,6 +6,8 @@ import yaml
 from harness import CHECKOUT, snakemake
 
 from replaycm import InputError
+from replaycm.acoustics.augmentation import AugmentSettings
+from replaycm.corpus.options import Split
 from replaycm.features.base import feature_type
 from replaycm.features.definitions import BUILT_IN, type_names
 from replaycm.features.user_sources import GATHERED
@@ -95,6 +97,13 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
         ("{features: {x: {type: slop}}}", "features.x.type: .* Did you mean slope"),
         ("{features: {x: {type: scores}}}", "features.x.dev: this setting is required"),
         ("{features: {mfs: {model: gmn}}}", "features.mfs.model: .* Did you mean gmm"),
+        ("{stress: [noise-20]}", "stress: .* Did you mean noise-20db"),
+        ("{augment: {copis: 2}}", "augment.copis: .* Did you mean copies"),
+        ("{augment: {snr_db: [30, 10]}}", "augment.snr_db: give the lowest value first"),
+        ("{band_edge_hz: high}", "band_edge_hz: 'high' is not allowed. Give auto, null"),
+        ("{band_edge_hz: 8000}", "band_edge_hz: 8000 leaves no room"),
+        ("{split: {dev: 0.6, eval: 0.5}}", "split: .* leave nothing for train"),
+        ("{tests: {a: {phase: hidden}}}", "tests.a.corpus: this setting is required"),
         ("{tests: {eval: other.csv}}", "tests: 'eval' cannot name a test set"),
         ("{tests: {a+b: other.csv}}", "tests: 'a.b' cannot name a test set"),
         ("{tests: {a: {corpos: other.csv}}}", "tests.a.corpos: .* Did you mean corpus"),
@@ -123,7 +132,14 @@ def test_a_bad_setting_stops_the_workflow_before_any_job(tmp_path):
 
 def test_every_setting_is_documented():
     page = (CHECKOUT / "docs/settings.md").read_text()
-    sections = [settings.Settings, settings.CohortSettings, settings.DemoSettings, ImportedStream]
+    sections = [
+        settings.Settings,
+        settings.CohortSettings,
+        settings.DemoSettings,
+        ImportedStream,
+        AugmentSettings,
+        Split,
+    ]
     sections += [model_module(kind).Settings for kind in model_kinds()]
     sections += [feature_type(name).Settings for name in type_names()]
     names = {field.name for section in sections for field in fields(section)} - set(GATHERED)

@@ -69,6 +69,7 @@ def test_a_setting_recomputes_its_stream_and_changing_it_back_nothing(study, bas
     assert study.published() == base.published()
 
 
+@pytest.mark.slow
 def test_a_features_code_recomputes_its_stream(study):
     study.append("features/slope.py", HALVE_THE_FEATURE)
     assert_recomputes(study, stream_jobs("lfs"))

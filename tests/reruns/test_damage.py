@@ -97,7 +97,7 @@ def test_damaged_demo_audio_is_named(tmp_path):
 
 def test_damaged_recipes_and_lists_are_mended(study, base):
     for number, path in enumerate(
-        [*study.folder.glob(".snakemake/replaycm/*/*.json"), study.results / ".planned.json"]
+        [*study.folder.glob(".snakemake/replaycm/**/*.json"), study.results / ".planned.json"]
     ):
         path.write_bytes((truncated, flipped)[number % 2](path.read_bytes()))
     shutil.rmtree(study.cache / "tables")

@@ -138,11 +138,11 @@ def test_snakemakes_report_shows_our_results_and_any_of_them_is_a_target(study):
 
 
 def test_one_run_makes_several_experiments_and_shares_their_work(study, base):
-    study.config["experiments"] = {NAME: None, "seeded": {"gmm": {"seed": 1}, "streams": ["lfs"]}, "b": {}}
-    study.config["experiments"]["b"] = {"gmm": {"seed": 1}, "streams": ["lfs"], "cohort": {"size": 3}}
+    seeded = {"gmm": {"seed": 1}, "streams": ["lfs"]}
+    study.config["experiments"] = {"b": seeded | {"cohort": {"size": 3}}, NAME: None, "seeded": seeded}
     done = study.run("--", *(f"results/{name}/eer.csv" for name in study.config["experiments"]), targets=[])
     assert (jobs(done)["features", "lfs"], jobs(done)["train", "lfs"], jobs(done)["fusion", ""]) == (0, 1, 2)
-    assert re.findall(r"^Experiment (.*), on corpus.csv$", done.stdout, re.MULTILINE) == [NAME, "seeded", "b"]
+    assert re.findall(r"^Experiment (.*), on corpus.csv$", done.stdout, re.MULTILINE) == ["b", NAME, "seeded"]
     assert study.published() == base.published()
     raw, other = (study.folder / f"results/{name}/scores/raw-lfs/eval.txt" for name in ("seeded", "b"))
     assert raw.read_bytes() == other.read_bytes() != base.scores()["scores/raw-lfs/eval.txt"]

@@ -46,6 +46,7 @@ def test_a_file_that_the_workflow_did_not_write_is_never_replaced(study, name):
     assert study.published() == before
 
 
+@pytest.mark.slow
 def test_an_edited_result_outlasts_its_configuration(study):
     (edited := study.results / "scores/raw-mfcc/eval.txt").write_text("mine")
     study.config["streams"] = ["lfs"]
@@ -59,6 +60,7 @@ def test_a_result_that_serves_as_a_score_stream_is_not_replaced(study):
     assert "is an earlier result in" in study.run(ok=False).output
 
 
+@pytest.mark.slow
 def test_a_folder_of_release_0_1_0_is_taken_over(study, base):
     manifest = json.loads((study.results / "manifest.json").read_text())
     del manifest["sha256"]

@@ -17,6 +17,7 @@ from replaycm.pipeline.cache import Bundle, load
 from replaycm.pipeline.recipe import Recipe
 from replaycm.pipeline.run import Run
 from replaycm.pipeline.stages.__main__ import run_job
+from replaycm.support.threads import single_threaded
 
 RATE = 16000
 
@@ -39,7 +40,8 @@ def make(path):
         recipe = Recipe.read(Path(path).stem)
         for earlier in chain(*recipe.input.values()):
             make(earlier)
-        run_job(Path(path).parent.name, recipe, Path(path))
+        with single_threaded():  # as in a job's own process
+            run_job(Path(path).parent.name, recipe, Path(path))
     return Path(path)
 
 

@@ -34,6 +34,7 @@ rule cohorts:
         "results/cache/cohorts/{cache_key}.h5",
     log:
         "results/cache/cohorts/{cache_key}.log",
+    priority: 15
     localrule: True
     params:
         sizes=JOBS.param("sizes"),
@@ -73,6 +74,7 @@ rule fusion:
         "results/cache/fusion/{cache_key}.h5",
     log:
         "results/cache/fusion/{cache_key}.log",
+    priority: 15
     resources:
         mem_mb=JOBS.mem_mb,
         runtime=JOBS.runtime,

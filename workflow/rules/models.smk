@@ -100,7 +100,7 @@ rule choose_model:
         "results/cache/choose_model/{cache_key}.h5",
     log:
         "results/cache/choose_model/{cache_key}.log",
-    priority: 10
+    priority: 15
     localrule: True
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages choose_model"

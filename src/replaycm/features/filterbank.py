@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from replaycm.audio.framing import to_samples
+from replaycm.audio.framing import frames_of, to_samples
 from replaycm.features.base import FeatureSettings, Normalization
 from replaycm.features.signal.postprocess import finish
 from replaycm.support.errors import InputError
@@ -16,6 +16,7 @@ from replaycm.support.errors import InputError
 ENERGY_FLOOR = 1e-10
 DELTA_REACH = 2
 MAX_FFT = 65536
+BLOCK_POINTS = 2**17  # frames are transformed a block at a time, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,24 +83,25 @@ class Settings(FeatureSettings):
 @lru_cache(maxsize=32)
 def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np.ndarray]:
     """The function from samples to static features, with all that depends on the settings worked out."""
-    from replaycm.features.signal import short_time  # Numba is not needed to validate a config
+    from scipy.fft import rfft  # not needed to validate a config
 
     window = np.hamming(to_samples(settings.frame_ms, sample_rate) + 1)[:-1].astype(np.float32)
-    hop = to_samples(settings.hop_ms, sample_rate)
-    roots, places = short_time.fft_tables(settings.fft_points(sample_rate))
-    bank = settings.weights(sample_rate).T
-    first = (bank > 0).argmax(axis=1)
-    spans, weights = (
-        np.column_stack([first, first + (bank > 0).sum(axis=1)]),
-        bank[bank > 0].astype(np.float32),
+    hop, points = to_samples(settings.hop_ms, sample_rate), settings.fft_points(sample_rate)
+    bank, projection = (
+        settings.weights(sample_rate).astype(np.float32),
+        settings.projection().astype(np.float32),
     )
-    projection = settings.projection().astype(np.float32)
+    step = max(1, BLOCK_POINTS // points)
 
     def static(samples: np.ndarray) -> np.ndarray:
-        energies = short_time.filter_energies(
-            samples, settings.preemphasis, window, hop, roots, places, spans, weights, ENERGY_FLOOR
-        )
-        return np.log(energies).T @ projection
+        emphasised = samples.copy()
+        emphasised[1:] -= np.float32(settings.preemphasis) * samples[:-1]
+        frames = frames_of(emphasised, len(window), hop)
+        energies = np.empty((len(frames), settings.filters), np.float32)
+        for first in range(0, len(frames), step):
+            spectra = rfft(frames[first : first + step] * window, points)
+            energies[first : first + step] = (spectra.real**2 + spectra.imag**2) @ bank
+        return np.log(energies + ENERGY_FLOOR) @ projection
 
     return static
 

@@ -12,7 +12,7 @@ from typing import Any
 from snakemake.io import ancient
 
 from replaycm.pipeline.code_identity import code_identity, file_digest, key_of
-from replaycm.pipeline.paths import CACHE, PLAN, recipe_path
+from replaycm.pipeline.paths import CACHE, PLAN, planned_input, recipe_path
 from replaycm.pipeline.recipe import Recipe
 from replaycm.pipeline.resources import SMALL_JOB, Resources
 from replaycm.support.atomic import write_if_different
@@ -63,7 +63,7 @@ class Jobs:
     def listed(self, record: Any) -> str:
         """Write a record that planning knows, such as the labels of train, for jobs to take as an input."""
         text = to_json(record)
-        path = PLAN / "lists" / f"{key_of(text)}.json"
+        path = planned_input(Path("lists"), key_of(text))
         self._write(path, text)
         return str(path)
 

@@ -15,6 +15,11 @@ def recipe_path(key: str) -> Path:
     return PLAN / "recipes" / f"{key}.json"
 
 
+def planned_input(folder: Path, key: str) -> Path:
+    """Alone in a folder: Snakemake lists a folder once, and would miss a file that planning adds later."""
+    return PLAN / folder / key / f"{key}.json"
+
+
 def lock(path: Path, *, waiting_message: str = "") -> int:
     """Hold a lock until the descriptor is closed or the process dies, so that a kill leaves none behind."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from replaycm.pipeline.code_identity import code_identity, key_of
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
-from replaycm.pipeline.paths import PLAN, RESULTS, lock
+from replaycm.pipeline.paths import RESULTS, lock, planned_input
 from replaycm.pipeline.publishing import LOCK, LONG_AGO, refuse_others_files
 from replaycm.pipeline.streams import ImportedStream
 from replaycm.support.atomic import write_atomically, write_if_different
@@ -108,7 +108,7 @@ class ResultsFolder:
             os.close(descriptor)
 
     def request_path(self, bundles: Sequence[str]) -> Path:
-        return PLAN / "requests" / self.planned.key / f"{key_of(to_json(bundles))}.json"
+        return planned_input(Path("requests", self.planned.key), key_of(to_json(bundles)))
 
     def write_request(self, bundles: Sequence[str]) -> None:
         """An input of the job that publishes these bundles: newer than its outputs if they are outdated.

@@ -61,16 +61,19 @@ class FinishedExperiment:
                 notices.append(
                     f"{name}: train has too few frames for {sizes} components, which were left out."
                 )
-        watched = dict.fromkeys([self.fitted.selected, *self.fitted.ranked_on_dev("raw")])
+        backwards = []
         for subset in self.measurements:
             if not self.trials(subset).labelled.any():
                 notices.append(f"{subset} has no labels, so it has scores and no EER.")
-            backwards = [
-                name for name in watched if self.figures(name, subset).get("eer_nearest", 0) > BACKWARDS_EER
+            watched = [
+                self.fitted.selected,
+                *(self.fitted.ranked_on_dev("raw") if subset in OWN_SUBSETS else ()),
             ]
-            if backwards:
-                notices.append(
-                    f"On {subset}, spoofs score above genuine speech for {', '.join(backwards)}: the "
-                    "classes rank backwards, which the EER hides, since it stops at 50%. Check the labels."
-                )
+            eers = {name: self.figures(name, subset).get("eer_nearest", 0) for name in watched}
+            backwards += (f"{name} on {subset}" for name, eer in eers.items() if eer > BACKWARDS_EER)
+        if backwards:
+            notices.append(
+                "These rank the classes backwards, which an EER of at most 50% hides: "
+                f"{', '.join(backwards)}. Check the labels."
+            )
         return notices

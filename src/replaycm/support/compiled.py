@@ -9,8 +9,6 @@ from typing import Any
 import numba
 from llvmlite.binding import get_host_cpu_name
 
-QUICK_LOADING_TESTED_UP_TO = (0, 68)  # it relies on Numba's internals
-
 # Sums may be reordered and fused, which lets them vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -40,23 +38,6 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # cluster node with another processor, would load the wrong code, so each build gets names of its own.
     function.__qualname__ += f"_{_build(function.__code__.co_filename)}"
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # nowhere is writable
         return numba.njit(**_OPTIONS)(function)
-    if numba.version_info.short <= QUICK_LOADING_TESTED_UP_TO:
-        _load_quickly(compiled)
-    return compiled
-
-
-def _load_quickly(compiled: Any) -> None:
-    """Before it loads machine code, Numba imports its whole compiler: 0.3 s, in every job.
-
-    Loading needs only its runtime. A miss goes on to compile, which imports the rest as usual.
-    """
-    from numba.core.runtime import rtsys
-
-    def load_overload(signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        return compiled._cache._load_overload(signature, context)
-
-    compiled._cache.load_overload = load_overload

@@ -1,5 +1,6 @@
 """The passes over a block of frames that surround the matrix product."""
 
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ def _bitcast(context: object, bits: object) -> tuple:
 
 
 # The float32 with an int32's bits. NUMBA_DISABLE_JIT runs the kernels as Python, which has no intrinsics.
-_as_float: Any = (lambda bits: bits.view(np.float32)) if vars(config)["DISABLE_JIT"] else intrinsic(_bitcast)
+_as_float: Any = intrinsic(_bitcast)
+if config.DISABLE_JIT:  # type: ignore[attr-defined]
+    _as_float = methodcaller("view", np.float32)
 
 
 @kernel
