@@ -1,7 +1,7 @@
 # The paper's experiment. Every value here is the default; docs/settings.md lists all settings.
 # Paths are relative to the folder of the run.
 
-# demo (synthetic), a folder in an official ASVspoof layout, or a table with path, label and subset.
+# demo (synthetic), a folder with live/ and replayed/, an official corpus, or a table with path and label.
 corpus: demo
 
 # Results go to results/NAME. null names it after the corpus.
@@ -13,6 +13,7 @@ streams: [cqcc, mfcc, lfs, mfs]
 # Change a built-in feature key by key, or define your own and add its name to streams.
 # features:
 #   mfs: {filters: 100, width: 3, normalize: cms}
+#   mfcc: {model: linear}
 #   lcnn: {type: scores, dev: lcnn.dev.txt, eval: lcnn.eval.txt}
 #   flux: {type: python, file: flux.py}
 
@@ -26,3 +27,13 @@ cohort:
 
 # true cuts the silence before and after the speech.
 trim: false
+
+# Where does it break? More corpora to score, and eval under noise, codecs and other conditions.
+# tests: {phones: recordings/}
+stress: false
+
+# true also trains on copies that went through random rooms, noise, microphones and codecs.
+augment: false
+
+# For your own rules. replaycm never reads it.
+custom: {}

@@ -51,7 +51,9 @@ def run(corpus: Path, folder: Path) -> None:
     table.to_csv(planning / "table.csv", index=False)
     start = time.perf_counter()
     jobs = re.findall(
-        r"^total\s+(\d+)", workflow(planning, {"corpus": "table.csv"}, flags=["-n"]), re.MULTILINE
+        r"^total\s+(\d+)",
+        workflow(planning, {"corpus": "table.csv", "band_edge_hz": None}, flags=["-n"]),
+        re.MULTILINE,
     )[0]
     print(f"\nA dry run at {len(table):,} utterances: {time.perf_counter() - start:.1f} s, {jobs} jobs")
     _score_streams(folder / "streams", 12, {"dev": 1710, "eval": 13_306})

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -49,6 +50,20 @@ def snakemake_command(folder, config, *arguments, checkout=CHECKOUT):
 def snakemake(folder, config, *arguments, checkout=CHECKOUT, ok=True, **environment):
     command = snakemake_command(folder, config, *arguments, checkout=checkout)
     return run(command, cwd=folder, ok=ok, **environment)
+
+
+def copy_checkout(folder):
+    """With the compiled kernels, and without results or tests."""
+
+    def left_out(parent, names):
+        return [
+            name
+            for name in names
+            if Path(parent) == CHECKOUT and (name[0] == "." or name in ("results", "tests"))
+        ]
+
+    shutil.copytree(CHECKOUT, folder, ignore=left_out)
+    shutil.copy(CHECKOUT / ".gitignore", folder)
 
 
 def replaycm(*arguments, cwd, ok=True):

@@ -7,14 +7,14 @@ import sys
 import pandas as pd
 import pytest
 import yaml
-from harness import CHECKOUT, TINY, eer_table, run
+from harness import TINY, copy_checkout, eer_table, run
 
 pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path):
     source, folder, scripts = tmp_path / "source", tmp_path / "my experiments", tmp_path / "clean env/bin"
-    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "results", "__pycache__"))
+    copy_checkout(source)
     folder.mkdir()
 
     def here(*command, ok=True):

@@ -5,14 +5,18 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
+import h5py
 import pandas as pd
 import pytest
+import soundfile
 import yaml
-from harness import CHECKOUT, TINY, eer_table, jobs, replaycm, run, score_file, snakemake
+from harness import CHECKOUT, TINY, copy_checkout, eer_table, jobs, replaycm, run, score_file, snakemake
 from miniatures import build_layout, write_corpus
 
 from replaycm import Detector, InputError, read_audio
+from replaycm.pipeline.cache import load
 
 
 def blocks(page, language):
@@ -41,14 +45,13 @@ def test_links_between_pages_lead_somewhere():
 @pytest.mark.slow
 def test_the_readme(tmp_path):
     clone = tmp_path / "clone"
-    shutil.copytree(CHECKOUT, clone, ignore=shutil.ignore_patterns(".*", "results", "tests"))
+    copy_checkout(clone)
     (clone / ".venv").symlink_to(sys.prefix)
     shrink(clone / "config.yaml")
     table = write_corpus(clone, "mine.csv")
     (clone / "recordings").mkdir()
-    shutil.copy(
-        next(build_layout("asvspoof2017-v2", tmp_path / "2017").rglob("*.wav")), clone / "recordings/one.wav"
-    )
+    build_layout("asvspoof2017-v2", tmp_path / "2017")
+    soundfile.write(clone / "recordings/one.wav", read_audio(clone / table.path.iloc[-1]), 16000)
     for folder in (tmp_path / "2017").glob("**/*V2*/"):  # with the archives in place, nothing is fetched
         if folder.is_dir():
             shutil.make_archive(clone / "data/asvspoof2017" / folder.name, "zip", folder.parent, folder.name)
@@ -58,7 +61,7 @@ def test_the_readme(tmp_path):
     # The environment is this one, already installed.
     script = f'make() {{ command make --old-file=.venv/.has-test "$@"; }}\n{script}'
     run(["bash", "-euc", script], cwd=clone)
-    for experiment in ("demo", "asvspoof2017", "mine", "wide", "best"):
+    for experiment in ("demo", "asvspoof2017", "mine", "wide", "robust"):
         assert (clone / "results" / experiment / "report.html").exists()
     assert len(score_file(clone, "raw-mfs", "eval", "wide")) == (table.subset == "eval").sum()
     (example,) = blocks("README.md", "python")
@@ -116,3 +119,25 @@ def test_a_users_feature_reruns_exactly_when_what_it_uses_changes(tmp_path):
     constant.write_text("POWER = 2\n")
     extracted, changed = rerun()
     assert extracted == 3 and changed != scores
+
+
+@pytest.mark.slow
+def test_adding_a_rule_and_a_stage(tmp_path):
+    own_rule, features_input, _, module, stage_rule = blocks("docs/own-rules.md", "python")
+    clone = tmp_path / "clone"
+    copy_checkout(clone)
+    (clone / "src/replaycm/pipeline/stages/lengths.py").write_text(module)
+    listing = f"rule listing:\n    input: {features_input}"
+    listing += '    output: "{experiment}.txt"\n    shell: "echo {input} > {output}"\n'
+    with (clone / "Snakefile").open("a") as file:
+        file.write(f"\n{own_rule}\n{stage_rule}\n{listing}")
+    config = TINY | {"streams": ["mfs", "lfs"], "custom": {"best": 1}}
+    snakemake(clone, config, "--", "results/demo/best.csv", "all_lengths", "demo.txt", checkout=clone)
+
+    assert pd.read_csv(clone / "results/demo/best.csv").system.tolist() == ["dlfs-lfs+mfs"]
+    with h5py.File(clone / (clone / "demo.txt").read_text().strip()) as shard:
+        assert shard["frames"].shape == (shard["offsets"][24], 99)
+    seconds = load(dict[str, Any], next(clone.glob("results/cache/lengths/*.h5")))["seconds"]
+    assert seconds == {
+        path.stem: soundfile.info(path).duration for path in clone.glob("results/cache/*/*/*_D_*.wav")
+    }

@@ -164,7 +164,7 @@ def test_the_verdict_says_where_the_system_breaks_or_that_it_was_never_tried(tmp
     assert "It breaks on shifted (100% of genuine rejected). It holds on alike." in made.text("verdict")
     row = eer_rows(made.tables).loc["raw-a", "shifted"]
     assert np.isnan(row.eer) and np.isnan(row.false_alarm_rate) and row.miss_rate > 95
-    with pytest.raises(InputError, match="stress: the stream a is another system's scores"):
+    with pytest.raises(SystemExit, match="stress: the stream a is another system's scores"):
         planned(config | {"stress": True})
 
 

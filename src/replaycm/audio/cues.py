@@ -10,6 +10,7 @@ from replaycm.audio.storage import Storage
 from replaycm.audio.trimming import speech_span
 
 FULL_SCALE = 0.99
+ZERO = 2.0**-16  # what 16 bits would round to 0, since resampled silence is not exactly that
 POWER_FLOOR = 1e-14  # -140 dB, below the noise of 16-bit audio
 SPECTRUM_FRAME_MS = 32
 
@@ -45,7 +46,7 @@ def cues_of(samples: np.ndarray, sample_rate: int) -> Cues:
     peak = float(magnitudes.max())
     # Samples tied with the peak were clipped too, and attenuated later. One is the peak itself.
     clipped = np.count_nonzero(magnitudes >= min(peak, FULL_SCALE)) - 1 if peak else 0
-    edges = np.flatnonzero(np.diff(samples == 0, prepend=False, append=False))
+    edges = np.flatnonzero(np.diff(magnitudes < ZERO, prepend=False, append=False))
     return Cues(
         duration=len(samples) / sample_rate,
         leading_silence=start / sample_rate,
