@@ -1,3 +1,14 @@
-# The best detector that we could build with this stack; docs/extended.md has the evidence.
+# A detector that stands gain, padding, noise and codecs; docs/extended.md has the evidence and the limits.
 # replaycm run --preset extended, or snakemake --configfile workflow/presets/extended.yaml
-streams: [cqcc, echo, lfcc_raw, ripple, ripple_short]
+streams: [channel, lfcc_raw]
+
+gmm:
+  components: 64
+
+level: true
+band_edge_hz: 7000
+
+augment:
+  copies: 3
+  crop_probability: 0.3
+  crop_seconds: [0.5, 1.5]

@@ -8,16 +8,17 @@ from replaycm.audio.framing import frames_of, to_samples
 from replaycm.audio.trimming import FRAME_MS, RANGE_DB
 
 # Stored detectors depend on these values: to change one, add a setting whose default is the old behaviour.
-STOP_HZ, PASS_HZ = 75, 105  # nothing is left below the first, and everything above the second
+STOP_HZ, PASS_HZ = 75, 105  # the filter takes 60 dB off below the first, and nothing above the second
 FILTER_MS = 128
 KAISER_BETA = 6
+MARGIN_MS = 128  # kept around the speech, so that a long frame sees its first onset and its last decay
 LEVEL = 0.05  # RMS of the speech: 26 dB below full scale
-FLOOR_DB = 50  # how far the added noise lies below the speech
+FLOOR_DB = 60  # how far the added noise lies below the speech
 FLOOR_PERIOD = 2**17
 
 
 def levelled(samples: np.ndarray, sample_rate: int) -> np.ndarray:
-    """A mono recording's speech at a fixed level, above 80 Hz, over a faint noise that is always the same.
+    """A mono recording's speech, above 80 Hz and at a fixed level, over a faint noise that never changes.
 
     A recording that holds no sound gives that noise alone.
     """
@@ -33,17 +34,18 @@ def levelled(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     energy = np.concatenate([[0], np.cumsum(np.square(sound, dtype=np.float64))])
     power = (energy[length:] - energy[:-length]) / length
     loud = np.flatnonzero(power >= power.max() * 10 ** (-RANGE_DB / 10))
-    speech = sound[loud[0] : loud[-1] + length] * float(LEVEL / np.sqrt(power[loud].mean()))
+    margin = to_samples(MARGIN_MS, sample_rate)
+    speech = sound[max(0, loud[0] - margin) : loud[-1] + length + margin]
+    speech *= float(LEVEL / np.sqrt(power[loud].mean()))
     return speech + np.resize(_floor(), len(speech))
 
 
 def _without_constant_ends(samples: np.ndarray) -> np.ndarray:
-    """Digital silence is a run of equal samples, which an offset moves away from zero."""
-    changes = samples[1:] != samples[:-1]
-    moving = np.concatenate([[True], changes]) & np.concatenate([changes, [True]])
-    if not moving.any():
-        return samples
-    return samples[moving.argmax() : len(samples) - moving[::-1].argmax()]
+    """Digital silence is a run of equal samples. An end may have two: padding, then silence at an offset."""
+    for _ in range(4):  # each end twice
+        run = int(np.argmax(samples != samples[0]))
+        samples = (samples[run:] if run > 1 else samples)[::-1]
+    return samples
 
 
 def _high_passed(samples: np.ndarray, sample_rate: int) -> np.ndarray:

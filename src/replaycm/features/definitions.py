@@ -31,6 +31,9 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "ripple": {"type": "ripple"},
     "ripple_short": {"type": "ripple", "frame_ms": 64},
     "echo": {"type": "echo"},
+    "persistence": {"type": "persistence"},
+    "colour": {"type": "colour"},
+    "channel": {"type": "channel"},
 }
 
 

@@ -1,4 +1,4 @@
-"""The long-frame spectrogram behind the utterance-level types, `ripple` and `echo`."""
+"""The long-frame spectrogram behind the types that give one vector an utterance."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from replaycm.audio.framing import frames_of, to_samples
 
 POWER_FLOOR = 1e-13  # 29 dB below the rounding noise of 16-bit audio
 BLOCK_POINTS = 2**17
+COMMON_BAND = 0.425  # of the sample rate; above it, each resampler and codec leaves its own mark
 
 
 def frame_length(frame_ms: float, sample_rate: int) -> int:
