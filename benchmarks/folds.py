@@ -1,57 +1,53 @@
-"""The paper and the extended preset through the workflow, with the speakers rotated through five folds."""
+"""Both presets through the workflow: under stress, with the speakers rotated, and on other corpora."""
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from benchmarks.measuring import preset, show, utterances, workflow
-from replaycm.fusion.systems import system_name
-from replaycm.pipeline.settings import Settings
 
 FOLDS = 5
+# At one size, as training the four default sizes five times would take most of the run.
+PRESETS = {"extended": preset("extended"), "paper": {"gmm": {"components": 64}}}
+FIGURES = ["eer", "miss_rate", "false_alarm_rate", "unsure", "sure_miss_rate", "sure_false_alarm_rate"]
 
 
-def _eval_eers(folder: Path, config: dict) -> dict[str, float]:
-    def experiment(streams: list[str]) -> tuple[pd.Series, pd.Series, str]:
-        workflow(folder, config | {"streams": streams}, "eer.csv")
-        table = pd.read_csv(folder / "results/x/eer.csv", index_col="system")
-        dev, evaluation = (table[table.subset == subset].eer for subset in ("dev", "eval"))
-        return dev, evaluation, table.index[table.selected][0]
+def _beyond(folder: Path, config: dict[str, Any]) -> pd.DataFrame:
+    """The selected system's figures on eval and on each further set."""
+    workflow(folder, config, "report.html")
+    table = pd.read_csv(folder / "results/x/tables/beyond_the_corpus.csv", index_col="subset")
+    return table.filter([*FIGURES, "changed"])
 
-    dev, eers, selected = experiment(paper := Settings().streams)
-    dlfs = [name for name in eers.index if name.startswith("dlfs-")]
-    figures = {f"paper: {name}": eers[name] for name in [*(f"cohort-{stream}" for stream in paper), *dlfs]}
-    figures["paper: the DLFS subset that dev chooses"] = eers[dev[dlfs].idxmin()]
-    figures["paper: the selected system"] = eers[selected]
 
-    dev, eers, selected = experiment(streams := preset("extended")["streams"])
-    figures["preset: the selected system"] = eers[selected]
-    figures["preset: the lowest dev EER of all systems"] = eers[dev.idxmin()]
-    figures |= {f"preset: {kind} of all": eers[system_name(kind, streams)] for kind in ("mean", "dlfs")}
-    figures |= {f"preset: {name} alone": eers[f"raw-{name}"] for name in streams}
-    # Up to six streams, every logistic subset is in the table, so the ablation needs no further run.
-    return figures | {
-        f"preset: without {name}": eers[system_name("logistic", set(streams) - {name})] for name in streams
-    }
+def _rotated(corpus: Path, folder: Path) -> list[Path]:
+    """A table for each fold, in which one fifth of the speakers is eval and the next is dev."""
+    table = utterances(corpus)
+    group = table.speaker.map({name: place % FOLDS for place, name in enumerate(sorted(set(table.speaker)))})
+    files = [folder / f"fold{fold}.csv" for fold in range(FOLDS)]
+    for fold, file in enumerate(files):
+        subsets = group.map(defaultdict(lambda: "train", {fold: "eval", (fold + 1) % FOLDS: "dev"}))
+        table.assign(subset=subsets).to_csv(file, index=False)
+    return files
+
+
+def _other_corpora(reference_data: Path, folder: Path) -> dict[str, str]:
+    tests = {name: reference_data / "physical" / name / "corpus.csv" for name in ("array", "digits")}
+    for name in ("commands", "wake-words"):
+        tests[name] = folder / f"{name}.csv"
+        files = sorted((reference_data / "live-speech" / name).iterdir())
+        pd.DataFrame({"path": files, "label": "genuine"}).to_csv(tests[name], index=False)
+    return {name: str(path) for name, path in tests.items()}
 
 
 def run(corpus: Path, folder: Path) -> None:
-    table, columns = utterances(corpus), defaultdict(list)
-    group = table.speaker.map({name: place % FOLDS for place, name in enumerate(sorted(set(table.speaker)))})
-    for fold in range(FOLDS):
-        subsets = group.map(defaultdict(lambda: "train", {fold: "eval", (fold + 1) % FOLDS: "dev"}))
-        table.assign(subset=subsets).to_csv(rotated := folder / f"fold{fold}.csv", index=False)
-        for column, trim in (("untrimmed", False), ("trimmed", True)):
-            columns[column].append(_eval_eers(folder, {"corpus": str(rotated), "trim": trim}))
-        columns["demo"].append(_eval_eers(folder, {"demo": {"seed": fold}}))
-    by_fold = {name: pd.DataFrame(rows) for name, rows in columns.items()}
-    means = pd.DataFrame({name: rows.mean() for name, rows in by_fold.items()})
-    show(
-        "Eval EER in percent: the mean of five folds, or of five demo seeds",
-        means.reset_index(names="system"),
-        1,
-    )
-    for name, rows in by_fold.items():
-        shown = rows[["paper: the DLFS subset that dev chooses", "preset: the selected system"]]
-        show(f"By fold, {name}", shown, 1)
+    tests, folds = _other_corpora(corpus.parents[1], folder), _rotated(corpus, folder)
+    for name, settings in PRESETS.items():
+        elsewhere = _beyond(folder, settings | {"corpus": str(corpus), "tests": tests})
+        show(f"{name}, on other corpora, in percent", elsewhere.reset_index(), 1)
+        by_fold = pd.concat(
+            [_beyond(folder, settings | {"corpus": str(fold), "stress": True}) for fold in folds]
+        ).groupby("subset", sort=False)
+        means = by_fold.mean().assign(worst_eer=by_fold.eer.max(), worst_unsure=by_fold.unsure.max())
+        show(f"{name}, under stress, in percent: the mean of {FOLDS} folds", means.reset_index(), 1)

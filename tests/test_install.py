@@ -47,5 +47,5 @@ def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path):
     shutil.rmtree(source)
     assert "Nothing to be done" in here(scripts / "replaycm", "run", "--cores", "2").output
     here(scripts / "replaycm", "run", "--cores", "2", "--preset", "extended", "results/demo/eer.csv")
-    assert ("raw-ripple", "eval") in eer_table(folder).index
+    assert ("raw-lfcc_raw", "eval") in eer_table(folder).index
     assert list(scripts.parent.glob("lib/*/site-packages/replaycm/bundled/profiles/slurm/config.yaml"))

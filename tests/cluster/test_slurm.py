@@ -72,7 +72,7 @@ def test_a_failed_job_is_retried_with_more_memory_and_shows_its_cause(folder, tm
         "streams": ["own"],
         "features": {"own": {"type": "python", "file": str(tmp_path / "own.py")}},
     }
-    snakemake(folder, config, "--until", "audio_passed")
+    snakemake(folder, config, "--until", "screen")
     done, submitted = on_slurm(folder, config, "results/demo/eer.csv", ok=False)
 
     assert "own.py, line 2: ValueError: no good" in done.output

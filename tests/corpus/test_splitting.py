@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from replaycm.corpus.options import Split
-from replaycm.corpus.splitting import Recordings, complete_subsets
+from replaycm.corpus.splitting import Unsplit, complete_subsets
 
 SUBSETS, CLASSES = ("train", "dev", "eval"), ("genuine", "spoof")
 SEEDS = st.integers(0, 1000)
@@ -22,7 +22,7 @@ def split(speakers, earlier=None, **options):
         for take in range(count)
     ]
     names, labels, _ = zip(*ids, strict=True)
-    columns, recordings = {}, Recordings(Path("corpus"), ids, labels, names, list(map(str, ids)))
+    columns, recordings = {}, Unsplit(Path("corpus"), ids, labels, names, list(map(str, ids)))
     notices = complete_subsets(columns, recordings, Split(**options), earlier or {})
     return dict(zip(ids, columns["subset"], strict=True)), " ".join(notices)
 

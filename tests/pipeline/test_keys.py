@@ -56,7 +56,25 @@ PACKAGE = {
 )
 def test_a_digest_follows_meaning_and_not_wording(old, new, same):
     assert old in SOURCE
-    assert (examine(SOURCE.replace(old, new), "a.py").digest == examine(SOURCE, "b.py").digest) == same
+    edited, original = (
+        examine(text, "a.py", package="replaycm") for text in (SOURCE.replace(old, new), SOURCE)
+    )
+    assert (edited.digest == original.digest) == same
+
+
+@pytest.mark.parametrize(
+    ("source", "same"),
+    [
+        ("_WINDOW = 'hann'", False),
+        ("def f(table):\n    band = 'hann'\n    return table.query('b == @band')", False),
+        ("refuse(x, 'hann')", False),
+        ("raise ValueError('hann')", True),
+    ],
+)
+def test_in_a_users_code_only_an_errors_own_text_is_wording(source, same):
+    assert (
+        examine(source.replace("hann", "boxcar"), "a.py").digest == examine(source, "a.py").digest
+    ) == same
 
 
 def write(folder, files):

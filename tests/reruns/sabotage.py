@@ -33,7 +33,11 @@ class Saboteur:
         fcntl.flock(self._gate, fcntl.LOCK_EX)
         with (self.folder / "console").open("w") as console:
             process = subprocess.Popen(
-                command, env=os.environ | environment, stdout=console, stderr=console, start_new_session=True
+                ["env", "--default-signal=INT", *command],  # a background job inherits it as ignored
+                env=os.environ | environment,
+                stdout=console,
+                stderr=console,
+                start_new_session=True,
             )
         self._runs.append(process)
         while process.poll() is None and not (self.folder / "struck").exists():

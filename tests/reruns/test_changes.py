@@ -241,7 +241,7 @@ def test_a_failed_screening_costs_the_other_shards_nothing(lfs_study, tmp_path):
     whole = Path(added["path"]).read_bytes()
     Path(added["path"]).write_bytes(whole[:-4000])
     lfs_study.use_rows([*lfs_study.rows(), added])
-    assert {rule for rule, _ in jobs(lfs_study.run(ok=False))} == {"decode", "screen"}
+    assert "1 of 51 recordings cannot be used" in lfs_study.run(ok=False).output
 
     Path(added["path"]).write_bytes(whole)
     assert lfs_study.rerun() == ONE_EVAL_SHARD + EVAL_TABLES

@@ -4,10 +4,14 @@ import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 import yaml
 from harness import jobs
 from reruns.study import FUSION_AND_TABLES
+
+from replaycm.pipeline.run import Run
+from replaycm.support import records
 
 USERS_FILES = {"notes.txt": b"mine", "tables/mine.csv": b"a,b", "scores/my-system/dev.txt": b"x 1.0"}
 
@@ -60,13 +64,46 @@ def test_a_result_that_serves_as_a_score_stream_is_not_replaced(study):
     assert "is an earlier result in" in study.run(ok=False).output
 
 
-@pytest.mark.slow
-def test_a_folder_of_release_0_1_0_is_taken_over(study, base):
+def test_a_folder_of_release_0_1_0_is_taken_over_unless_it_was_edited(study, base):
     manifest = json.loads((study.results / "manifest.json").read_text())
+    (names,) = manifest["files"].values()
+    arrays = {name: np.fromfile(study.results / name, np.uint8) for name in names}
+    (study.cache / "tables/old.h5").write_bytes(records.to_bytes(records.Record({}, arrays)))
+    manifest |= {"key": "0" * 16, "files": {"results/cache/tables/old.h5": names}}
     del manifest["sha256"]
-    (study.results / "manifest.json").write_text(json.dumps(manifest | {"key": "0" * 16}))
+    (study.results / "manifest.json").write_text(json.dumps(manifest))
+
+    (edited := study.results / "scores/raw-lfs/eval.txt").write_text("mine")
+    assert "raw-lfs/eval.txt" in study.run(ok=False).output and edited.read_text() == "mine"
+    edited.unlink()
     assert not jobs(study.run())
     assert study.published() == base.published()
+
+
+@pytest.mark.slow
+def test_going_back_to_an_earlier_band_edge_brings_back_its_results(study, base):
+    study.config |= {"streams": ["lfs"], "band_edge_hz": 6000}
+    study.run()
+    study.config = base.config
+    assert not jobs(study.run())
+    assert study.published() == base.published()
+
+
+@pytest.mark.slow
+def test_a_label_fix_reaches_a_score_file_that_is_asked_for_alone(study):
+    name, rows = "scores/raw-lfs/eval.txt", study.rows()
+    before = study.published()[name]
+    rows[0]["label"] = {"genuine": "spoof", "spoof": "genuine"}[rows[0]["label"]]
+    study.use_rows(rows)
+    study.run(targets=[name])
+    assert study.published()[name] != before
+
+
+def test_a_result_of_the_same_run_is_refused_as_a_score_stream(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    old = {"type": "scores", "dev": "results/a/scores/raw-lfs/dev.txt"}
+    with pytest.raises(SystemExit, match=r"features\.old: .* is a result of a, which this run may change"):
+        Run({"experiments": {"a": {}, "b": {"streams": ["old"], "features": {"old": old}}}})
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Bad input stops the run before any feature is extracted, with one message for every offender."""
+"""Bad input stops the run early, with one message for every offender."""
 
 import re
 import shutil
@@ -13,6 +13,7 @@ from oracles import voice
 from results.experiments import run_jobs
 
 import replaycm
+from replaycm.audio.reading import UnreadableError
 from replaycm.pipeline.experiment import Experiment
 
 CONFIG = TINY | {"corpus": "own.csv", "streams": ["lfs"]}
@@ -20,7 +21,7 @@ CONFIG = TINY | {"corpus": "own.csv", "streams": ["lfs"]}
 
 def refusal(folder, config):
     done = snakemake(folder, config, ok=False, TMPDIR=str(folder))
-    assert {rule for rule, _ in jobs(done)} == {"decode", "screen"}
+    assert "scores" not in {rule for rule, _ in jobs(done)}
     return done.output
 
 
@@ -56,6 +57,29 @@ def test_every_bad_recording_is_listed_at_once(tmp_path):
         assert re.search(f"{path.name}: .*{cause}", listed)
     assert re.search(f"{table.utterance[1]}.*in two subsets, dev and train .*{table.utterance[70]}", listed)
     assert sum(path.name in output for path in paths) == 20
+
+
+@pytest.mark.slow
+def test_nothing_is_published_from_a_refused_corpus_however_often_it_is_asked_for(tmp_path):
+    table = write_corpus(tmp_path)
+    soundfile.write(tmp_path / table.path[table.subset == "dev"].iloc[0], np.zeros(8000), 16000)
+    for _ in range(2):
+        done = snakemake(tmp_path, CONFIG, "--keep-going", "results/own/detector.h5", ok=False)
+        assert "1 of 72 recordings cannot be used" in done.output
+    assert not (tmp_path / "results/own/detector.h5").exists()
+
+
+def test_a_recording_that_could_not_be_read_is_tried_again(tmp_path, monkeypatch):
+    def denied(*arguments, **options):
+        raise UnreadableError("cannot be read")
+
+    write_corpus(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("replaycm.pipeline.stages.decode.decode", denied)
+        with pytest.raises(replaycm.InputError, match="cannot be read"):
+            run_jobs(CONFIG, "tables")
+    assert "eer.csv" in run_jobs(CONFIG, "tables")[0].files
 
 
 @pytest.mark.parametrize("stream", ["cqcc", "lfs"])

@@ -1,6 +1,7 @@
 """Further test sets, stress conditions and augmentation."""
 
 import io
+import shutil
 
 import numpy as np
 import oracles
@@ -178,7 +179,9 @@ def test_scores_that_rank_the_classes_backwards_are_pointed_out(tmp_path):
 
 
 def test_a_test_set_that_holds_training_recordings_is_pointed_out():
-    (tables,) = run_jobs(OWN | {"streams": ["lfs"], "tests": {"same": "own.csv"}}, "tables")
+    shutil.copytree("café audio", "copies/café audio")
+    shutil.copy("own.csv", "copies")
+    (tables,) = run_jobs(OWN | {"streams": ["lfs"], "tests": {"same": "copies/own.csv"}}, "tables")
     assert "same: 48 of its recordings are in train or dev" in tables.summary
 
 

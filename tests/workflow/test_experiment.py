@@ -8,21 +8,20 @@ import numpy as np
 import oracles
 import pandas as pd
 import pytest
-import yaml
-from harness import CHECKOUT, TINY, eer_table, replaycm, score_file, snakemake
+from harness import TINY, eer_table, replaycm, score_file, snakemake
 from miniatures import build_layout, write_corpus
 
 from replaycm import Detector, read_audio
 from replaycm.corpus.reader import read_corpus
 
-PRESET = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
+MIXED = {"streams": ["ripple", "colour", "cqcc"], "trim": True, "level": True, "band_edge_hz": 7000}
 PAPER = {"streams": ["cqcc", "mfcc", "lfs", "mfs"]}
 
 
 @pytest.fixture(
     scope="module",
-    params=[PAPER, pytest.param(PRESET | {"trim": True}, marks=pytest.mark.slow)],
-    ids=["paper", "extended"],
+    params=[PAPER, pytest.param(MIXED, marks=pytest.mark.slow)],
+    ids=["paper", "mixed"],
 )
 def run(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("an experiment")

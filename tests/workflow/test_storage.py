@@ -164,6 +164,7 @@ def test_a_folder_of_phone_recordings_runs_to_a_detector_and_grows_without_movin
     rows = pd.read_csv(io.StringIO(done.stdout))
     assert len(rows) == 30 and rows.score.notna().all() and (rows.decision != "unsure").mean() > 0.6
 
+    shutil.rmtree(tmp_path / "results/phones")  # the split does not hang on any experiment's files
     write_phone_corpus(tmp_path / "phones", range(3, 8))
     snakemake(tmp_path, config | {"experiment": "grown"}, "--", "results/grown/eer.csv")
     assert len(subsets("grown")) == 80

@@ -1,7 +1,5 @@
 from dataclasses import replace
 
-from replaycm.pipeline.run import AUDIO_PASSED
-
 
 @cache
 def recordings_path(shard):
@@ -85,12 +83,14 @@ def corpus_table_path(experiment, corpus):
 
 @cache
 def screened_paths(experiment):
+    fitted_on = [decoded_path(experiment, shard) for shard in experiment.corpus.shards_before_eval]
     return [
         JOBS.output(
             "screen",
             input=dict(
                 audio=[decoded_path(experiment, shard) for shard in corpus.shards],
                 table=corpus_table_path(experiment, corpus),
+                fitted_on=fitted_on if corpus.test_name else [],
             ),
             params=dict(
                 sample_rate=experiment.settings.sample_rate,
@@ -103,10 +103,11 @@ def screened_paths(experiment):
 
 
 rule screen:
-    """Lists all of a corpus's bad recordings at once, and stops the run."""
+    """Lists all of a corpus's bad recordings at once, and stops the run. Nothing is published before it."""
     input:
         audio=JOBS.input("audio"),
         table=JOBS.input("table"),
+        fitted_on=JOBS.input("fitted_on"),
     output:
         "results/cache/screen/{cache_key}.h5",
     log:
@@ -119,18 +120,9 @@ rule screen:
         is_auto=JOBS.param("is_auto"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages screen"
-        " --audio {input.audio:q} --table {input.table:q} --sample-rate {params.sample_rate:q}"
-        " --band-edge-hz {params.band_edge_hz:q} --is-auto {params.is_auto:q} --output {output:q} &> {log:q}"
-
-
-rule audio_passed:
-    """The heavy jobs wait for this. They take it as ancient, so it orders them and never repeats them."""
-    input:
-        RUN.over_all(screened_paths),
-    output:
-        touch(AUDIO_PASSED),
-    priority: 50
-    localrule: True
+        " --audio {input.audio:q} --table {input.table:q} --fitted-on {input.fitted_on:q}"
+        " --sample-rate {params.sample_rate:q} --band-edge-hz {params.band_edge_hz:q}"
+        " --is-auto {params.is_auto:q} --output {output:q} &> {log:q}"
 
 
 def augmented_path(experiment, shard):
@@ -154,7 +146,6 @@ rule augment:
         audio=JOBS.input("audio"),
         rooms=JOBS.input("rooms"),
         noises=JOBS.input("noises"),
-        passed=ancient(AUDIO_PASSED),
     output:
         "results/cache/augment/{cache_key}.h5",
     log:
@@ -187,7 +178,6 @@ rule stress:
     """A shard of eval under one named condition."""
     input:
         audio=JOBS.input("audio"),
-        passed=ancient(AUDIO_PASSED),
     output:
         "results/cache/stress/{cache_key}.h5",
     log:

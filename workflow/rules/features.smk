@@ -23,7 +23,6 @@ rule features:
     input:
         audio=JOBS.input("audio"),
         gap=JOBS.input("gap"),
-        passed=ancient(AUDIO_PASSED),
     output:
         "results/cache/features/{cache_key}.h5",
     log:
@@ -56,7 +55,6 @@ rule audit:
     input:
         audio=JOBS.input("audio"),
         gap=JOBS.input("gap"),
-        passed=ancient(AUDIO_PASSED),
     output:
         "results/cache/audit/{cache_key}.h5",
     log:

@@ -11,7 +11,8 @@ PUBLISH = (
 
 def to_publish(experiment, *bundles):
     default_bundles = [tables_path(experiment), report_path(experiment), detector_path(experiment)]
-    return dict(bundles=bundles, request=RUN.request(experiment, bundles, default_bundles=default_bundles))
+    request = RUN.request(experiment, bundles, default_bundles=default_bundles)
+    return dict(bundles=bundles, request=request, screened=screened_paths(experiment))
 
 
 rule publish_tables:

@@ -32,6 +32,10 @@ _OPTIONS = {
 }
 
 
+class UnreadableError(InputError):
+    """The system would not hand over the bytes, which may themselves be whole."""
+
+
 class Recording(NamedTuple):
     samples: NDArray[np.float32]
     storage: Storage
@@ -113,7 +117,7 @@ def _faults_of(name: str) -> Iterator[None]:
             "export it again as WAV or FLAC"
         ) from None
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror or error}); copy it again") from None
+        raise UnreadableError(f"{name}: cannot be read ({error.strerror or error}); copy it again") from None
 
 
 def _decoder_of(container: InputContainer, content: Content) -> av.AudioCodecContext:

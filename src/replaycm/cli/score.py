@@ -16,7 +16,7 @@ from replaycm.audio.checks import LowRateError
 from replaycm.audio.listing import files_below
 from replaycm.audio.reading import read_audio
 from replaycm.audio.sources import Source
-from replaycm.detector.scoring import Detector
+from replaycm.detector.scoring import Detector, low_rate_message
 from replaycm.support.errors import InputError
 from replaycm.support.spreadsheet import csv_line
 
@@ -132,10 +132,7 @@ def _row(path: Path) -> Row:
             raise InputError("No recording can be listed in this folder. Check the path.")
         verdict = _detector.assess(read_audio(source, sample_rate=_detector.sample_rate, channel=_channel))
     except LowRateError as error:
-        reason = (
-            f"Sampled at {error.rate} Hz, below the detector's {_detector.sample_rate} Hz. "
-            f"Record at a higher rate, or train a detector with a lower sample_rate."
-        )
+        reason = low_rate_message(error.rate, _detector.sample_rate)
     except (InputError, OSError) as error:
         reason = str(error)
     else:

@@ -8,7 +8,7 @@ from replaycm.audio.listing import files_below
 from replaycm.corpus import fields
 from replaycm.corpus.folder_names import file_names, folder_words, speaker_folders
 from replaycm.corpus.options import CorpusOptions
-from replaycm.corpus.splitting import Recordings, complete_subsets
+from replaycm.corpus.splitting import Unsplit, complete_subsets
 from replaycm.corpus.text import repeats
 from replaycm.corpus.utterances import Columns, Corpus, selected_rows, utterance_table
 from replaycm.corpus.vocabulary import SUBSET_WORDS, label_meanings, spelling
@@ -40,9 +40,7 @@ def read_folder(folder: Path, options: CorpusOptions, earlier: Mapping[str, str]
             "move them into one, or rename those folders",
         )
     names = file_names(columns["path"])
-    recordings = Recordings(
-        folder, columns["utterance"], columns["label"], columns["speaker"], names, "folder"
-    )
+    recordings = Unsplit(folder, columns["utterance"], columns["label"], columns["speaker"], names, "folder")
     notices += complete_subsets(columns, recordings, options.split, earlier)
     return Corpus(utterance_table(columns), "folder", folder.resolve().name, notices=notices)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from replaycm.corpus import fields
 from replaycm.corpus.contents import Contents, beginning
 from replaycm.corpus.options import Split
-from replaycm.corpus.splitting import Recordings, complete_subsets
+from replaycm.corpus.splitting import Unsplit, complete_subsets
 from replaycm.corpus.text import read_text, repeats, without_header
 from replaycm.corpus.utterances import Columns, Corpus, selected_rows, utterance_table
 from replaycm.support.errors import InputError, refuse
@@ -54,7 +54,7 @@ def read_remasc(
         "use the keys as they were published",
     )
     if split:
-        recordings = Recordings(contents.folder, ids, columns["label"], columns["speaker"], ids)
+        recordings = Unsplit(contents.folder, ids, columns["label"], columns["speaker"], ids)
         notices += complete_subsets(columns, recordings, split, earlier)
     table, rates = utterance_table(columns), frozenset({16000, 44100})
     return Corpus(table, "remasc", TITLE, notices=notices, official=True, stored_rates=rates, channel=1)

@@ -28,7 +28,7 @@ Move = tuple[str, str]  # a group, and its new subset
 
 
 @dataclass(frozen=True)
-class Recordings:
+class Unsplit:
     """What is to be split. `speakers` may be folders, and are empty where unknown."""
 
     source: Path
@@ -40,7 +40,7 @@ class Recordings:
 
 
 def complete_subsets(
-    columns: Columns, recordings: Recordings, split: Split, earlier: Mapping[str, str]
+    columns: Columns, recordings: Unsplit, split: Split, earlier: Mapping[str, str]
 ) -> list[str]:
     """Fill in `columns["subset"]` if there is none, or take a missing dev from train. Return notices."""
     given = columns.get("subset", [])
@@ -54,7 +54,7 @@ def complete_subsets(
     rows = [row for row, subset in enumerate(given) if subset == "train"]
     parts = (recordings.ids, recordings.labels, recordings.speakers, recordings.names)
     ids, labels, speakers, names = ([cells[row] for row in rows] for cells in parts)
-    train = Recordings(recordings.source, ids, labels, speakers, names, recordings.unit)
+    train = Unsplit(recordings.source, ids, labels, speakers, names, recordings.unit)
     shares = {"train": 1 - split.dev, "dev": split.dev}
     subsets, notices = _split(train, shares, split.seed, earlier, "There is no dev subset, so train was")
     for row, subset in zip(rows, subsets, strict=True):
@@ -63,7 +63,7 @@ def complete_subsets(
 
 
 def _split(
-    recordings: Recordings, shares: dict[str, float], seed: int, earlier: Mapping[str, str], subject: str
+    recordings: Unsplit, shares: dict[str, float], seed: int, earlier: Mapping[str, str], subject: str
 ) -> tuple[list[str], list[str]]:
     unit, speakers = recordings.unit, [_plain(speaker) for speaker in recordings.speakers]
     by_file = [f"file {_plain(name)}" for name in recordings.names]

@@ -10,7 +10,7 @@ from replaycm.audio.listing import AUDIO_EXTENSIONS
 from replaycm.corpus import fields, vocabulary
 from replaycm.corpus.folder_names import file_names, speaker_folders
 from replaycm.corpus.options import CorpusOptions
-from replaycm.corpus.splitting import Recordings, complete_subsets
+from replaycm.corpus.splitting import Unsplit, complete_subsets
 from replaycm.corpus.text import Sheet, read_text, repeats, with_header
 from replaycm.corpus.utterances import COLUMNS, Columns, Corpus, utterance_table
 from replaycm.corpus.vocabulary import SUBSET_WORDS, TABLE_COLUMNS, label_meanings
@@ -41,7 +41,7 @@ def read_table(path: Path, options: CorpusOptions, earlier: Mapping[str, str]) -
     fields.require_labels(sheet, labels, subsets)
     notices = _notices(sheet, columns)
     if "dev" not in subsets:
-        recordings = Recordings(path, ids, labels, columns.get("speaker", []), file_names(paths))
+        recordings = Unsplit(path, ids, labels, columns.get("speaker", []), file_names(paths))
         if not any(recordings.speakers):
             recordings = replace(recordings, speakers=speaker_folders(paths, labels, meanings), unit="folder")
         notices += complete_subsets(columns, recordings, options.split, earlier)

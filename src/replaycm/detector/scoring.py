@@ -22,6 +22,13 @@ from replaycm.support.threads import single_threaded
 CLICK_SECONDS = 0.05  # the frames that touch one sample span 45 ms
 
 
+def low_rate_message(rate: int, detectors_rate: int) -> str:
+    return (
+        f"Sampled at {rate} Hz, below the detector's {detectors_rate} Hz. "
+        "Record at a higher rate, or train a detector with a lower sample_rate."
+    )
+
+
 class _Unpacked(NamedTuple):
     score: float  # a log-likelihood ratio
     decision: str  # "genuine", "spoof" or "unsure"
@@ -119,11 +126,7 @@ class Detector:
         require_unit_scale(signal)
         rate = self.sample_rate if sample_rate is None else checked_rate(sample_rate)
         if rate < self.sample_rate:
-            raise LowRateError(
-                f"Sampled at {rate} Hz, below the detector's {self.sample_rate} Hz. "
-                "Record at a higher rate, or train a detector with a lower sample_rate.",
-                rate,
-            )
+            raise LowRateError(low_rate_message(rate, self.sample_rate), rate)
         return np.concatenate(list(resampled([signal], rate, self.sample_rate)))
 
     def _require_top_band(self, signal: np.ndarray) -> None:

@@ -21,7 +21,7 @@ import numpy as np
 
 from replaycm.features.base import FeatureSettings, Normalization
 from replaycm.features.signal.postprocess import normalized
-from replaycm.features.user_sources import data_digest
+from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 
 MAIN = "replaycm_feature"  # the file's module name, so that it may be called anything
@@ -55,7 +55,7 @@ class _Code:
 
     def __init__(self, settings: Settings) -> None:
         for file, digest in settings.digests.items():
-            if not Path(file).is_file() or data_digest(file) != digest:
+            if not Path(file).is_file() or file_digest(file) != digest:
                 raise InputError(f"{file} is missing, or is not the one used in training. Restore it.")
         self.settings = settings
         self.folder = Path(settings.file).parent

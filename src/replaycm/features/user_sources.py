@@ -1,12 +1,12 @@
 """Gathering the text of a user's own feature, so that its definition stands alone."""
 
 import ast
-import hashlib
 import json
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
+from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 from replaycm.support.imports import imported_names
 
@@ -44,15 +44,10 @@ def with_sources(name: str, definition: dict[str, Any]) -> dict[str, Any]:
         for module in imported_names(tree, package_of(relative)):
             stem = module.replace(".", "/")
             waiting += [f"{stem}.py", f"{stem}/__init__.py"]
-    digests = {file: data_digest(file) for file in definition["data"]}
+    digests = {file: file_digest(file) for file in definition["data"]}
     return {**definition, "sources": dict(sorted(sources.items())), "digests": digests}
 
 
 def package_of(relative: str) -> str:
     """The package that a key of `sources` lies in."""
     return ".".join(Path(relative).parent.parts)
-
-
-def data_digest(file: str) -> str:
-    with Path(file).open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -14,7 +14,7 @@ from replaycm.support.errors import refuse
 
 @dataclass
 class AudioNotes:
-    """What decoding found. A recording with a fault is not in the shard; a silent one is."""
+    """What decoding found. For a recording with a fault, the shard holds a stand-in."""
 
     storage: list[Storage] = field(default_factory=list)  # for each recording in the shard
     faults: list[str] = field(default_factory=list)
@@ -32,7 +32,6 @@ class AudioShard:
         self.notes = self._file.notes(AudioNotes)
 
     def __len__(self) -> int:
-        refuse(self.notes.faults, "Some recordings cannot be used", "mend or remove them")
         return len(self._file.ids)
 
     def samples(self, place: int) -> np.ndarray:
@@ -47,7 +46,10 @@ class Sounds(Sequence[np.ndarray]):
     """The recordings of several shards, each read when it is drawn."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self._places = [(shard, place) for shard in map(AudioShard, paths) for place in range(len(shard))]
+        shards = list(map(AudioShard, paths))
+        faults = [fault for shard in shards for fault in shard.notes.faults]
+        refuse(faults, "Some recordings cannot be used", "mend or remove them")
+        self._places = [(shard, place) for shard in shards for place in range(len(shard))]
 
     def __len__(self) -> int:
         return len(self._places)

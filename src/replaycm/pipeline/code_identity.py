@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from replaycm.pipeline.syntax import examine
+from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 
 KEY_LENGTH = 16
@@ -17,11 +18,6 @@ PACKAGE = Path(__file__).parents[1]
 
 def key_of(content: str | bytes) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[:KEY_LENGTH]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _changed_at(path: Path) -> int:

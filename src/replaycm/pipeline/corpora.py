@@ -96,6 +96,10 @@ class ShardedCorpus:
     def shards(self) -> list[Shard]:
         return [shard for subset in self.subsets.values() for shard in subset.shards]
 
+    @property
+    def shards_before_eval(self) -> list[Shard]:
+        return [shard for name, subset in self.subsets.items() if name != "eval" for shard in subset.shards]
+
     def is_all_at(self, sample_rate: int) -> bool:
         """Whether every recording is stored at this rate. Unless the layout says, their headers are read."""
         if self.is_demo or not self._with_audio:

@@ -1,51 +1,39 @@
 """Where an earlier run put each utterance, so that a drawn split leaves them there as the corpus grows."""
 
-import csv
+import json
 from collections import UserDict
-from dataclasses import asdict
 from functools import cached_property
-from pathlib import Path
-
-import yaml
 
 from replaycm.corpus.options import Split
-from replaycm.corpus.utterances import SUBSETS
-from replaycm.pipeline.manifest import MANIFEST, SETTINGS, Manifest
-from replaycm.pipeline.paths import RESULTS
+from replaycm.corpus.utterances import Corpus
+from replaycm.pipeline.code_identity import key_of
+from replaycm.pipeline.paths import SPLITS
+from replaycm.support.atomic import write_if_different
 from replaycm.support.errors import InputError
-from replaycm.support.spreadsheet import uncelled
+from replaycm.support.serialising import to_json
 
 
 class EarlierSplit(UserDict[str, str]):
-    """From this experiment's `inputs.csv` or else another's, with the same corpus and `split` settings.
+    """Subsets by utterance, shared by all experiments with this corpus and these `split` settings.
 
-    It is read on first use, since most corpora name their own subsets.
+    It is no rule's output, so that it outlasts failed jobs and changes of the other settings.
     """
 
-    def __init__(self, experiment: str, source: str, split: Split) -> None:
-        self._experiment, self._source, self._split = experiment, source, split
+    def __init__(self, source: str, split: Split) -> None:
+        self._path = SPLITS / f"{key_of(to_json([source, split]))}.json"
+        self._was_needed = False  # most corpora name their own subsets
 
     @cached_property
     def data(self) -> dict[str, str]:  # type: ignore[override]
-        files = sorted(
-            RESULTS.glob("*/inputs.csv"), key=lambda file: (file.parent.name != self._experiment, file)
-        )
-        for file in files:
-            if self._has_the_same_split(file.parent):
-                with file.open(encoding="utf-8", newline="") as lines:
-                    rows = csv.DictReader(lines)
-                    return {
-                        uncelled(row["utterance"]): row["subset"] for row in rows if row["subset"] in SUBSETS
-                    }
-        return {}
-
-    def _has_the_same_split(self, folder: Path) -> bool:
+        self._was_needed = True
         try:
-            manifest = Manifest.read(folder / MANIFEST)
-        except InputError:  # that experiment's own run says so
-            return False
-        if manifest.corpus != self._source or not all(
-            manifest.wrote(folder, name) for name in (SETTINGS, "inputs.csv")
-        ):
-            return False
-        return bool(yaml.safe_load((folder / SETTINGS).read_bytes()).get("split") == asdict(self._split))
+            return dict(json.loads(self._path.read_bytes()))
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError):
+            raise InputError(f"{self._path} is damaged. Delete it, and the split is drawn anew.") from None
+
+    def remember(self, corpus: Corpus) -> None:
+        if self._was_needed:
+            subsets = corpus.utterances.set_index("utterance")["subset"].to_dict()
+            write_if_different(self._path, json.dumps(subsets, indent=0).encode())

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from replaycm.audio.preparation import Preparation, common_band_edge
-from replaycm.corpus.utterances import Corpus
 from replaycm.pipeline import resources
 from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
 from replaycm.pipeline.earlier_split import EarlierSplit
 from replaycm.pipeline.settings import DEMO, Settings, load_settings
-from replaycm.pipeline.streams import FeatureStream, load_streams
+from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_streams
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
 
@@ -32,6 +31,7 @@ class Experiment:
             name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)
         }
         self.name = _name(self.settings)
+        self.earlier_split = EarlierSplit(self.source, self.settings.split)
         imported = self.streams.keys() - self.feature_streams.keys()
         for setting in ("stress", "augment"):
             if imported and getattr(self.settings, setting):
@@ -45,6 +45,16 @@ class Experiment:
         """What tells its corpus from another of the same name."""
         corpus = self.settings.corpus
         return DEMO if corpus == DEMO else str(Path(corpus).expanduser().resolve())
+
+    @property
+    def score_files(self) -> list[tuple[str, Path]]:
+        """Other systems' files that it reads, each with its stream's name."""
+        return [
+            (name, Path(file).expanduser().resolve())
+            for name, stream in self.streams.items()
+            if isinstance(stream, ImportedStream)
+            for file in filter(None, [stream.dev, stream.eval, *stream.tests.values()])
+        ]
 
     def resolved(self) -> dict[str, Any]:
         """A config that spells out every setting."""
@@ -66,11 +76,7 @@ class Experiment:
         if settings.corpus == DEMO:
             source = demo_corpus(train=demo.train, dev=demo.dev, eval=demo.eval, seed=demo.seed)
         else:
-            source = read_corpus(
-                Path(settings.corpus).expanduser(),
-                settings,
-                earlier=EarlierSplit(self.name, self.source, settings.split),
-            )
+            source = read_corpus(Path(settings.corpus).expanduser(), settings, earlier=self.earlier_split)
         self._require_both_classes(source.utterances.value_counts(["subset", "label"]).to_dict())
         return ShardedCorpus(source, settings, with_audio=bool(self.feature_streams))
 
@@ -85,18 +91,10 @@ class Experiment:
             except InputError as error:
                 error.args = (f"tests.{name}: {error}",)
                 raise
-            self._note_overlap(source)
             corpora.append(
                 ShardedCorpus(source, self.settings, with_audio=bool(self.feature_streams), test_name=name)
             )
         return corpora
-
-    def _note_overlap(self, test: Corpus) -> None:
-        own = self.corpus.source.utterances
-        if count := test.utterances["path"].isin(set(own["path"][own["subset"] != "eval"]) - {""}).sum():
-            test.notices.append(
-                f"{count:,} of its recordings are in train or dev, so its figures are optimistic."
-            )
 
     @property
     def corpora(self) -> list[ShardedCorpus]:

@@ -11,11 +11,12 @@ from typing import Any
 
 from snakemake.io import ancient
 
-from replaycm.pipeline.code_identity import code_identity, file_digest, key_of
+from replaycm.pipeline.code_identity import code_identity, key_of
 from replaycm.pipeline.paths import CACHE, PLAN, planned_input, recipe_path
 from replaycm.pipeline.recipe import Recipe
 from replaycm.pipeline.resources import SMALL_JOB, Resources
 from replaycm.support.atomic import write_if_different
+from replaycm.support.digests import file_digest
 from replaycm.support.exits import reported_errors
 from replaycm.support.serialising import to_json
 

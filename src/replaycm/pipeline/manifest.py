@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from replaycm.pipeline.code_identity import file_digest
+from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 
 MANIFEST = "manifest.json"
@@ -55,6 +56,23 @@ class Manifest:
 
     def wrote(self, folder: Path, name: str) -> bool:
         """Whether this existing file is still the one that the workflow wrote."""
-        if not self.sha256:
-            return name in self.names
-        return (folder / name).is_file() and self.sha256.get(name) == file_digest(folder / name)
+        if not (folder / name).is_file():
+            return False
+        if self.sha256:
+            return self.sha256.get(name) == file_digest(folder / name)
+        # Release 0.1.0 kept no digests, but its cache has the originals, unless that was deleted.
+        for bundle, names in self.files.items():
+            if name in names and (originals := _cached_files(bundle)):
+                return originals.get(name) == (folder / name).read_bytes()
+        return name in self.names
+
+
+@cache
+def _cached_files(bundle: str) -> dict[str, bytes]:
+    from replaycm.support import records  # loads h5py
+
+    try:
+        with records.open_hdf5(Path(bundle)) as file:
+            return {name: array.tobytes() for name, array in records.read(file).arrays.items()}
+    except records.HDF5_ERRORS:
+        return {}

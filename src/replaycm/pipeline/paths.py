@@ -7,6 +7,7 @@ from pathlib import Path
 
 RESULTS = Path("results")
 CACHE = RESULTS / "cache"
+SPLITS = RESULTS / ".splits"
 # What planning writes: recipes, and lists such as a shard's recordings. Every run writes them again.
 PLAN = Path(".snakemake/replaycm")
 

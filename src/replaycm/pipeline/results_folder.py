@@ -15,7 +15,6 @@ from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
 from replaycm.pipeline.paths import RESULTS, lock, planned_input
 from replaycm.pipeline.publishing import LOCK, LONG_AGO, refuse_others_files
-from replaycm.pipeline.streams import ImportedStream
 from replaycm.support.atomic import write_atomically, write_if_different
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
@@ -72,18 +71,12 @@ class ResultsFolder:
                 f"(--config experiment=NAME), or to {self.path.name} to replace them."
             )
         ours = {(self.path / name).resolve() for name in self._published.names}
-        for name, stream in self.experiment.streams.items():
-            files = (
-                [stream.dev, stream.eval, *stream.tests.values()]
-                if isinstance(stream, ImportedStream)
-                else []
-            )
-            for file in files:
-                if file and Path(file).expanduser().resolve() in ours:
-                    raise InputError(
-                        f"features.{name}: {file} is an earlier result in {self.path}, which this run "
-                        "replaces. Copy it elsewhere, or set another experiment."
-                    )
+        for stream, file in self.experiment.score_files:
+            if file in ours:
+                raise InputError(
+                    f"features.{stream}: {file} is an earlier result in {self.path}, which this run "
+                    "replaces. Copy it elsewhere, or set another experiment."
+                )
         refuse_others_files(self.path, filter(self._is_our_name, self._names_in_use()), self._published)
 
     def _names_in_use(self) -> Iterable[str]:

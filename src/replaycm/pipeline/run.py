@@ -3,21 +3,18 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from replaycm.pipeline.config import experiment_configs, refuse_repeated_keys, with_typed_options
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
-from replaycm.pipeline.paths import PLAN, lock_cache
-from replaycm.pipeline.results_folder import ResultsFolder
+from replaycm.pipeline.paths import RESULTS, lock_cache
+from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
 from replaycm.support.errors import InputError
 from replaycm.support.exits import reported_errors
-
-# The one input of the heavy jobs that stands for "all audio has passed". Its path never changes and it always
-# exists, since Snakemake repeats a job whose inputs are other than last time, or have to be made anew.
-AUDIO_PASSED = str(PLAN / "audio-passed")
 
 
 class Run:
@@ -42,9 +39,6 @@ class Run:
         with reported_errors():
             refuse_repeated_keys([] if is_worker else config_files)
             self.experiments = _load(with_typed_options(config, command_line or {}))
-            if not is_worker and not Path(AUDIO_PASSED).exists():
-                PLAN.mkdir(parents=True, exist_ok=True)
-                Path(AUDIO_PASSED).touch()
 
     @property
     def name_pattern(self) -> str:
@@ -60,20 +54,10 @@ class Run:
 
         def input_function(wildcards: Any) -> Any:
             values = dict(wildcards.items())
-            with reported_errors():
+            name = values.pop("experiment")
+            with reported_errors(), _in_experiment(name if len(self.experiments) > 1 else ""):
                 self.lock()
-                return function(self.experiments[values.pop("experiment")], **values)
-
-        return input_function
-
-    def over_all(self, function: Callable[[Experiment], Iterable[str]]) -> Callable[[Any], list[str]]:
-        """An input function that gathers these paths of every experiment."""
-
-        def input_function(wildcards: Any) -> list[str]:
-            with reported_errors():
-                return sorted(
-                    {path for experiment in self.experiments.values() for path in function(experiment)}
-                )
+                return function(self.experiments[name], **values)
 
         return input_function
 
@@ -87,6 +71,7 @@ class Run:
                 folder.refuse_to_lose_files()
             if self._lock is not None:
                 folder.take_over()
+                experiment.earlier_split.remember(experiment.corpus.source)
         if not self._is_worker:
             folder.write_request(bundles)
         return os.fspath(folder.request_path(bundles))
@@ -100,13 +85,34 @@ class Run:
 def _load(config: Mapping[str, Any]) -> dict[str, Experiment]:
     experiments: dict[str, Experiment] = {}
     for own in experiment_configs(config):
-        try:
+        with _in_experiment(own["experiment"] if config.get("experiments") else ""):
             experiment = Experiment(own)
-        except InputError as error:
-            if config.get("experiments"):
-                raise InputError(f"experiments.{own['experiment']}: {error}") from None
-            raise
         if experiment.name.lower() in map(str.lower, experiments):
             raise InputError(f"experiments: {experiment.name} is there twice. Rename one.")
         experiments[experiment.name] = experiment
+    for experiment in experiments.values():
+        _refuse_scores_of(experiments.keys() - {experiment.name}, experiment)
     return experiments
+
+
+@contextmanager
+def _in_experiment(name: str) -> Iterator[None]:
+    """Make an error name the experiment, unless the name is empty."""
+    try:
+        yield
+    except InputError as error:
+        if name:
+            error.args = (f"experiments.{name}: {error}",)
+        raise
+
+
+def _refuse_scores_of(others: Iterable[str], experiment: Experiment) -> None:
+    """Score files are read before any job, so one that this run publishes would be a run behind."""
+    for stream, file in experiment.score_files:
+        for other in others:
+            scores = (RESULTS / other / "scores").resolve()
+            if file.parent.parent == scores and re.fullmatch(SYSTEM, file.parent.name):
+                raise InputError(
+                    f"experiments.{experiment.name}: features.{stream}: {file} is a result of {other}, which "
+                    f"this run may change. Run {other} first, and {experiment.name} with a config of its own."
+                )

@@ -132,7 +132,7 @@ def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
         values["tests"] = {
             name: test if isinstance(test, Mapping) else {"corpus": test}
             for name, test in tests.items()
-            if test is not None
+            if str(test).lower() not in ("none", "null")  # as text, from the command line
         }
     for name, if_true, if_false in (("stress", list(CONDITIONS), []), ("augment", {}, None)):
         word = str(values.get(name)).lower()

@@ -17,14 +17,16 @@ class Source(NamedTuple):
 def examine(text: str | bytes, filename: str, *, package: str = "") -> Source:
     tree = ast.parse(text, filename)
     imports = imported_names(tree, package)
-    _remove_wording(tree)
+    is_ours = package.partition(".")[0] == "replaycm"
+    _remove_wording(tree, MESSAGE_TAKERS if is_ours else ())
+    if is_ours:  # other code may read a variable in ways that do not show, such as another module's `a._B`
+        _empty_unused_text(tree)
     return Source(hashlib.sha256(ast.dump(tree).encode()).hexdigest(), imports)
 
 
-def _remove_wording(tree: ast.Module) -> None:
-    """Docstrings, the text of errors, and private variables that hold nothing but a part of that text."""
-    nodes = list(ast.walk(tree))
-    for node in nodes:
+def _remove_wording(tree: ast.Module, message_takers: tuple[str, ...]) -> None:
+    """Docstrings, and the text of errors."""
+    for node in list(ast.walk(tree)):
         if (
             isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
             and ast.get_docstring(node) is not None
@@ -33,15 +35,17 @@ def _remove_wording(tree: ast.Module) -> None:
         elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             node.exc.args = [argument for argument in node.exc.args if not _is_text(argument)]
         elif (
-            isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in MESSAGE_TAKERS
+            isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in message_takers
         ):
             del node.args[1:]
         elif isinstance(node, ast.Assert):
             node.msg = None
 
-    used = {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-    }
+
+def _empty_unused_text(tree: ast.Module) -> None:
+    """Private variables that held nothing but a part of an error's text."""
+    nodes = list(ast.walk(tree))
+    used = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
     local = {id(inner) for node in nodes if isinstance(node, ast.FunctionDef) for inner in ast.walk(node)}
     shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     for node in nodes:

@@ -61,7 +61,7 @@ class FinishedExperiment:
                 notices.append(
                     f"{name}: train has too few frames for {sizes} components, which were left out."
                 )
-        backwards = []
+        backwards: list[str] = []
         for subset in self.measurements:
             if not self.trials(subset).labelled.any():
                 notices.append(f"{subset} has no labels, so it has scores and no EER.")
@@ -74,6 +74,6 @@ class FinishedExperiment:
         if backwards:
             notices.append(
                 "These rank the classes backwards, which an EER of at most 50% hides: "
-                f"{', '.join(backwards)}. Check the labels."
+                f"{', '.join(backwards)}. Either the labels are swapped, or the system fails there."
             )
         return notices

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from replaycm.audio.checks import SilenceError, require_sound
-from replaycm.audio.reading import decode
+from replaycm.audio.reading import UnreadableError, decode
+from replaycm.audio.storage import Storage
 from replaycm.pipeline.audio_shards import AudioNotes, write_audio
 from replaycm.pipeline.cache import check_seal
 from replaycm.pipeline.lists import Recordings
@@ -27,7 +28,12 @@ def run(
             try:
                 samples, storage = decode(path, sample_rate=sample_rate, channel=channel)
             except InputError as error:
+                # Its cure, such as chmod, would change no key, so this fault must not be cached.
+                if isinstance(error, UnreadableError) and (demo_folder or any(recordings.stamps[place])):
+                    raise
                 notes.faults.append(str(error))
+                notes.storage.append(Storage(sample_rate, 1, ""))
+                yield name, _stand_in(sample_rate)
                 continue
             status = path.stat()
             # Otherwise the new audio would be cached under the old file's key.
@@ -42,3 +48,8 @@ def run(
             yield name, samples
 
     write_audio(output, signals(), notes)
+
+
+def _stand_in(sample_rate: int) -> np.ndarray:
+    """Takes a bad recording's place, so that no job that starts before `screen` fails and hides its list."""
+    return np.random.default_rng(0).normal(0, 0.01, sample_rate).astype(np.float32)

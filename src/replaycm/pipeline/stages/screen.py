@@ -1,4 +1,4 @@
-"""Stops the run, before the heavy work, if any of a corpus's recordings cannot be used."""
+"""Stops the run, as soon as all is decoded, if any of a corpus's recordings cannot be used."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +15,17 @@ class Screened:
 
 
 def run(
-    audio: list[Path], table: CorpusTable, sample_rate: int, band_edge_hz: float | None, is_auto: bool
+    audio: list[Path],
+    table: CorpusTable,
+    fitted_on: list[Path],
+    sample_rate: int,
+    band_edge_hz: float | None,
+    is_auto: bool,
 ) -> Screened:
-    """`is_auto` says that planning chose the band edge, by the rates that it expected."""
+    """`fitted_on` is the audio of train and dev, where `audio` is a test set's.
+
+    `is_auto` says that planning chose the band edge, by the rates that it expected.
+    """
     offenders, silent, digests, resampled = [], [], dict[str, str](), 0
     for path in audio:
         notes = AudioShard(path).notes
@@ -25,8 +33,6 @@ def run(
         silent += notes.silent
         digests |= notes.digests
         resampled += sum(storage.rate != sample_rate for storage in notes.storage)
-        if notes.faults:
-            path.unlink()  # so that the next run looks again: a cure such as chmod changes no key
 
     copies, notices = _copies_across_subsets(table, digests), list(table.notices)
     if table.mendable:
@@ -45,6 +51,9 @@ def run(
         f"{table.title}: {len(offenders):,} of {len(table.columns['path']):,} recordings cannot be used",
         "mend them or remove them from the corpus",
     )
+    seen = {digest for path in fitted_on for digest in AudioShard(path).notes.digests.values()}
+    if count := sum(digest in seen for digest in digests.values()):
+        notices.append(f"{count:,} of its recordings are in train or dev, so its figures are optimistic.")
     if resampled:
         notices += _band_edge_notices(table, resampled, sample_rate, band_edge_hz, is_auto)
     return Screened([f"{table.test_name}: {notice}" for notice in notices] if table.test_name else notices)
