@@ -7,7 +7,7 @@ corpus: demo
 # Results go to results/NAME. null names it after the corpus.
 experiment: null
 
-# Up to 12. Built in: cqcc, cqcc_v2, mfcc, lfcc, imfcc, mfs, lfs, and those of the extended preset.
+# Up to 12. Built in: cqcc, cqcc_v2, mfcc, lfcc, imfcc, mfs, lfs, and more in docs/settings.md.
 streams: [cqcc, mfcc, lfs, mfs]
 
 # Change a built-in feature key by key, or define your own and add its name to streams.

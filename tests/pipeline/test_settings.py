@@ -100,7 +100,7 @@ def test_a_built_in_feature_changes_key_by_key_and_can_be_spelt_out():
         ("{stress: [noise-20]}", "stress: .* Did you mean noise-20db"),
         ("{augment: {copis: 2}}", "augment.copis: .* Did you mean copies"),
         ("{augment: {snr_db: [30, 10]}}", "augment.snr_db: give the lowest value first"),
-        ("{band_edge_hz: high}", "band_edge_hz: 'high' is not allowed. Give auto, null"),
+        ("{band_edge_hz: high}", "band_edge_hz: 'high' is not allowed. Give auto, always, null"),
         ("{band_edge_hz: 8000}", "band_edge_hz: 8000 leaves no room"),
         ("{split: {dev: 0.6, eval: 0.5}}", "split: .* leave nothing for train"),
         ("{tests: {a: {phase: hidden}}}", "tests.a.corpus: this setting is required"),
@@ -145,3 +145,9 @@ def test_every_setting_is_documented():
     names = {field.name for section in sections for field in fields(section)} - set(GATHERED)
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE))))
     assert {*names, *BUILT_IN} - documented == set()
+
+
+@pytest.mark.parametrize(("rate", "edge"), [(8000, 3500), (16000, 7000), (48000, 21000)])
+def test_the_extended_preset_has_a_band_edge_at_any_rate(rate, edge):
+    preset = yaml.safe_load((CHECKOUT / "workflow/presets/extended.yaml").read_text())
+    assert Experiment(preset | {"sample_rate": rate}).preparation.band_edge_hz == edge

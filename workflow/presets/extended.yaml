@@ -1,12 +1,12 @@
 # A detector that stands gain, padding, noise and codecs; docs/extended.md has the evidence and the limits.
 # replaycm run --preset extended, or snakemake --configfile workflow/presets/extended.yaml
-streams: [channel, lfcc_raw]
+streams: [imprint, lfcc_raw]
 
 gmm:
   components: 64
 
 level: true
-band_edge_hz: 7000
+band_edge_hz: always
 
 augment:
   copies: 3

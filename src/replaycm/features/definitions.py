@@ -33,7 +33,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "echo": {"type": "echo"},
     "persistence": {"type": "persistence"},
     "colour": {"type": "colour"},
-    "channel": {"type": "channel"},
+    "imprint": {"type": "imprint"},
 }
 
 

@@ -104,12 +104,9 @@ class Experiment:
     def preparation(self) -> Preparation:
         """A corpus with other rates gets a band edge. Test sets have no say, as they decide nothing."""
         settings, edge = self.settings, self.settings.band_edge_hz
-        if edge == "auto":
-            edge = (
-                None
-                if self.corpus.is_all_at(settings.sample_rate)
-                else common_band_edge(settings.sample_rate)
-            )
+        if isinstance(edge, str):
+            is_needed = edge == "always" or not self.corpus.is_all_at(settings.sample_rate)
+            edge = common_band_edge(settings.sample_rate) if is_needed else None
         return Preparation(settings.sample_rate, settings.trim, edge, settings.level)
 
     @cached_property

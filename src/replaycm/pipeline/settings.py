@@ -39,7 +39,7 @@ def _one_complaint(value: Any, validate: Callable[[Any], Any]) -> Any:
     try:
         return validate(value)
     except ValidationError:
-        raise ValueError("Give auto, null, or a frequency from 1000") from None
+        raise ValueError("Give auto, always, null, or a frequency from 1000") from None
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Settings(CorpusSettings):
     trim: bool = False
     level: bool = False
     band_edge_hz: Annotated[
-        Annotated[float, Ge(1000)] | Literal["auto"] | None, WrapValidator(_one_complaint)
+        Annotated[float, Ge(1000)] | Literal["auto", "always"] | None, WrapValidator(_one_complaint)
     ] = "auto"
     sample_rate: Annotated[int, Ge(8000), Le(96000)] = 16000
     shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from replaycm.fusion.streams import SizeChoice
 from replaycm.metrics.curves import Curve
+from replaycm.metrics.size_choice import SizeChoice
 from replaycm.pipeline.lists import Labels
 from replaycm.pipeline.stages.scores import RawScores, gathered
 from replaycm.pipeline.stages.train import TrainedModel

@@ -1,8 +1,9 @@
 """One stream's cohorts, which are its dev scores, and dev normalised against them."""
 
 from replaycm.fusion.cohorts import Cohorts, held_out_eers
-from replaycm.fusion.streams import FittedStream, SizeChoice
+from replaycm.fusion.streams import FittedStream
 from replaycm.fusion.systems import StreamScores
+from replaycm.metrics.size_choice import SizeChoice
 from replaycm.pipeline.lists import Labels
 from replaycm.pipeline.stages.choose_model import ChosenModel
 from replaycm.pipeline.stages.scores import RawScores

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from matplotlib.artist import Artist
 
-from replaycm.fusion.streams import SizeChoice
 from replaycm.metrics.curves import Curve
+from replaycm.metrics.size_choice import SizeChoice
 from replaycm.results.report.canvas import COLOURS, GENUINE, SPOOF, Plot, legend_below, panels
 from replaycm.results.report.conditions import Conditions
 from replaycm.results.report.inputs import ReportInputs
