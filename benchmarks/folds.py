@@ -9,8 +9,9 @@ import pandas as pd
 from benchmarks.measuring import preset, show, utterances, workflow
 
 FOLDS = 5
-# At one size, as training the four default sizes five times would take most of the run.
+# The paper's is there for contrast: at one GMM size and under a few conditions, which saves most of its time.
 PRESETS = {"extended": preset("extended"), "paper": {"gmm": {"components": 64}}}
+STRESS = {"extended": True, "paper": ["padding-1000ms", "noise-30db", "opus-24k"]}
 FIGURES = ["eer", "miss_rate", "false_alarm_rate", "unsure", "sure_miss_rate", "sure_false_alarm_rate"]
 
 
@@ -47,7 +48,7 @@ def run(corpus: Path, folder: Path) -> None:
         elsewhere = _beyond(folder, settings | {"corpus": str(corpus), "tests": tests})
         show(f"{name}, on other corpora, in percent", elsewhere.reset_index(), 1)
         by_fold = pd.concat(
-            [_beyond(folder, settings | {"corpus": str(fold), "stress": True}) for fold in folds]
+            [_beyond(folder, settings | {"corpus": str(fold), "stress": STRESS[name]}) for fold in folds]
         ).groupby("subset", sort=False)
         means = by_fold.mean().assign(worst_eer=by_fold.eer.max(), worst_unsure=by_fold.unsure.max())
         show(f"{name}, under stress, in percent: the mean of {FOLDS} folds", means.reset_index(), 1)
