@@ -36,7 +36,9 @@ def test_links_between_pages_lead_somewhere():
             assert linked.exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                assert anchor in [
+                    re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+                ], (
                     page.name,
                     anchor,
                 )

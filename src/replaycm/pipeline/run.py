@@ -61,6 +61,16 @@ class Run:
 
         return input_function
 
+    def over_all(self, function: Callable[[Experiment], Iterable[str]]) -> Callable[[Any], list[str]]:
+        """For a user's target rule: an input function that gathers these paths of every experiment."""
+
+        def input_function(wildcards: Any) -> list[str]:
+            with reported_errors():
+                self.lock()
+                return sorted({path for own in self.experiments.values() for path in function(own)})
+
+        return input_function
+
     def request(
         self, experiment: Experiment, bundles: Sequence[str], *, default_bundles: Sequence[str]
     ) -> str:
