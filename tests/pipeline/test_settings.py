@@ -13,6 +13,7 @@ from replaycm.features.definitions import BUILT_IN, type_names
 from replaycm.features.user_sources import GATHERED
 from replaycm.models.base import model_kinds, model_module
 from replaycm.pipeline import settings
+from replaycm.pipeline.config import experiment_configs
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.streams import ImportedStream
 
@@ -23,7 +24,8 @@ def resolved(config):
 
 @pytest.mark.slow  # not slow, but `make test` must pass for a user who has edited the file
 def test_the_commented_config_holds_the_defaults():
-    assert resolved(yaml.safe_load((CHECKOUT / "config.yaml").read_text())) == resolved({})
+    (config,) = experiment_configs(yaml.safe_load((CHECKOUT / "config.yaml").read_text()))
+    assert resolved(config) == resolved({})
 
 
 @pytest.mark.parametrize(
