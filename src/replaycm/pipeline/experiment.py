@@ -15,7 +15,7 @@ from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
 from replaycm.pipeline.earlier_split import EarlierSplit
 from replaycm.pipeline.settings import DEMO, Settings, load_settings
 from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_streams
-from replaycm.support.errors import InputError
+from replaycm.support.errors import InputError, errors_in
 from replaycm.support.serialising import to_json
 
 MIN_DEV = 2  # of each class: a cohort needs one other trial
@@ -86,11 +86,8 @@ class Experiment:
 
         corpora = []
         for name, test in self.settings.tests.items():
-            try:
+            with errors_in(f"tests.{name}"):
                 source = read_test_corpus(Path(test.corpus).expanduser(), test)
-            except InputError as error:
-                error.args = (f"tests.{name}: {error}",)
-                raise
             corpora.append(
                 ShardedCorpus(source, self.settings, with_audio=bool(self.feature_streams), test_name=name)
             )

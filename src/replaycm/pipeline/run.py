@@ -3,8 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.paths import RESULTS, lock_cache
 from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
-from replaycm.support.errors import InputError
+from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import reported_errors
 
 
@@ -55,7 +54,7 @@ class Run:
         def input_function(wildcards: Any) -> Any:
             values = dict(wildcards.items())
             name = values.pop("experiment")
-            with reported_errors(), _in_experiment(name if len(self.experiments) > 1 else ""):
+            with reported_errors(), errors_in(f"experiments.{name}" if len(self.experiments) > 1 else ""):
                 self.lock()
                 return function(self.experiments[name], **values)
 
@@ -95,7 +94,7 @@ class Run:
 def _load(config: Mapping[str, Any]) -> dict[str, Experiment]:
     experiments: dict[str, Experiment] = {}
     for own in experiment_configs(config):
-        with _in_experiment(own["experiment"] if config.get("experiments") else ""):
+        with errors_in(f"experiments.{own['experiment']}" if config.get("experiments") else ""):
             experiment = Experiment(own)
         if experiment.name.lower() in map(str.lower, experiments):
             raise InputError(f"experiments: {experiment.name} is there twice. Rename one.")
@@ -103,17 +102,6 @@ def _load(config: Mapping[str, Any]) -> dict[str, Experiment]:
     for experiment in experiments.values():
         _refuse_scores_of(experiments.keys() - {experiment.name}, experiment)
     return experiments
-
-
-@contextmanager
-def _in_experiment(name: str) -> Iterator[None]:
-    """Make an error name the experiment, unless the name is empty."""
-    try:
-        yield
-    except InputError as error:
-        if name:
-            error.args = (f"experiments.{name}: {error}",)
-        raise
 
 
 def _refuse_scores_of(others: Iterable[str], experiment: Experiment) -> None:

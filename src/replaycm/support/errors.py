@@ -1,6 +1,7 @@
 """The one exception that users are meant to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 OFFENDERS_SHOWN = 20
 
@@ -20,3 +21,14 @@ def refuse(offenders: Sequence[str], problem: str, cure: str) -> None:
         error = InputError("\n  ".join([f"{problem}; {cure}:", *shown]))
         error.offenders = offenders
         raise error
+
+
+@contextmanager
+def errors_in(place: str) -> Iterator[None]:
+    """Put the place, unless it is empty, before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        if place:
+            error.args = (f"{place}: {error}",)
+        raise

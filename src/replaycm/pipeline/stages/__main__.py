@@ -20,7 +20,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 from replaycm.support.atomic import atomically
-from replaycm.support.errors import InputError
+from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import job_errors
 
 if TYPE_CHECKING:
@@ -40,12 +40,8 @@ def run_job(stage: str, recipe: "Recipe", output: Path, threads: int = 1) -> Non
     arguments |= {name: restored(kinds[name], json.loads(text), {}) for name, text in recipe.params.items()}
     with atomically(output) as partial:
         extras = {"threads": threads, "output": partial}
-        try:
+        with errors_in(f"in the stream {recipe.stream}" if recipe.stream else ""):
             record = run(**arguments, **{name: value for name, value in extras.items() if name in kinds})
-        except InputError as error:
-            if recipe.stream:
-                error.args = (f"in the stream {recipe.stream}: {error}",)
-            raise
         if "output" not in kinds:
             save(partial, record)
         recipe.check_nothing_changed()
