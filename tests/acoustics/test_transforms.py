@@ -10,7 +10,7 @@ from scipy import signal
 
 from replaycm.acoustics.chains import OneOf, Sometimes, apply, generator
 from replaycm.acoustics.codecs import Codec
-from replaycm.acoustics.devices import TELEPHONE_BAND, Band, Device, Loudspeaker, Microphone
+from replaycm.acoustics.devices import TELEPHONE_BAND, Band, Device, Microphone
 from replaycm.acoustics.levels import Clipping, Gain, Offset, Saturation
 from replaycm.acoustics.noise import Noise, RecordedNoise
 from replaycm.acoustics.rooms import MeasuredResponse, Room
@@ -18,6 +18,7 @@ from replaycm.acoustics.timing import Crop, Padding, Resampling
 from replaycm.corpus.demo.voice import speak
 
 RATE = 16000
+LOUDSPEAKER = Device((110, 1000), (2, 6), (4000, 16000), (2, 6), resonance_db=(2, 4))
 
 
 def run(transform, samples, seed=0, rate=RATE):
@@ -117,7 +118,7 @@ def test_loudspeakers_lose_the_bass_that_microphones_keep():
     def bass(device):
         return np.median([np.diff(gains(device, seed)[[1000, 120]]) for seed in range(30)])
 
-    assert bass(Loudspeaker()) < -20
+    assert bass(LOUDSPEAKER) < -20
     assert bass(Microphone()) > -4
 
 
@@ -196,7 +197,7 @@ def test_chains_keep_their_order_and_their_odds():
     [
         *(Room(), MeasuredResponse([np.arange(900.0)]), MeasuredResponse([np.zeros(9)])),
         *(Noise(), RecordedNoise([np.arange(900.0)]), RecordedNoise([np.zeros(9)])),
-        *(Microphone(), Loudspeaker(), TELEPHONE_BAND, Resampling(11025)),
+        *(Microphone(), LOUDSPEAKER, TELEPHONE_BAND, Resampling(11025)),
         *(Gain((-9, 9)), Offset((0, 1)), Clipping(), Saturation()),
         *(Codec(name, (8, 256)) for name in ("opus", "aac", "mp3")),
     ],

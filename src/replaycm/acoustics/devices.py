@@ -85,14 +85,3 @@ class Microphone(Device):
     high_order: Range = (2, 8)
     resonance_db: Range = (0.5, 2.5)
     tilt_db: Range = (-1.5, 1.5)
-
-
-@dataclass(frozen=True)
-class Loudspeaker(Device):
-    """From a small cabinet to a phone's. For its distortion, put `levels.Saturation` before it."""
-
-    low_hz: Range = (110, 1000)
-    low_order: Range = (2, 6)
-    high_hz: Range = (4000, 16000)
-    high_order: Range = (2, 6)
-    resonance_db: Range = (2, 4)
