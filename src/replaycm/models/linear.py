@@ -59,9 +59,19 @@ def _moments(vectors: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Model:
+    """Its affine map is also the first step of `logistic` and `mlp`."""
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.weights, self.centre = arrays["weights"], arrays["centre"]
         self.pooled = bool(np.any(arrays.get("pooled", False)))
+        self.parameters = self.weights.size + self.weights[0].size  # the centre amounts to a bias an output
+
+    def projected(self, frames: np.ndarray) -> np.ndarray:
+        return (as_vector(frames, pooled=self.pooled) - self.centre) @ self.weights
 
     def score(self, frames: np.ndarray) -> float:
-        return float((as_vector(frames, pooled=self.pooled) - self.centre) @ self.weights)
+        return float(self.projected(frames))
+
+    def multiply_adds(self, frames: int) -> int:
+        """Pooling takes one a frame for each mean and each deviation."""
+        return self.weights.size + (frames * self.centre.size if self.pooled else 0)

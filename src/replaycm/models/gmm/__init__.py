@@ -66,6 +66,11 @@ class Model:
             Mixture(*(arrays[f"{label}_{name}"] for name in ("weights", "means", "variances")))
             for label in ("genuine", "spoof")
         )
+        self.parameters = sum(one.weights.size + 2 * one.means.size for one in (self.genuine, self.spoof))
+
+    def multiply_adds(self, frames: int) -> int:
+        """A component's log density is one product with the row [1, x, x²]."""
+        return frames * self.parameters
 
     def score(self, frames: np.ndarray) -> float:
         """Equation 2, averaged over the frames of one utterance."""
