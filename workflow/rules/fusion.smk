@@ -59,13 +59,13 @@ def fusion_path(experiment):
     return JOBS.output(
         "fusion",
         input=dev_inputs(experiment),
-        params=dict(names=list(experiment.streams)),
+        params=dict(names=list(experiment.streams), select=experiment.settings.select),
         needs=experiment.needs_for(experiment.dev),
     )
 
 
 rule fusion:
-    """DLFS (equations 5 to 7) and score fusion over every subset of the streams, and dev's choice."""
+    """DLFS (equations 5 to 7) and score fusion over every subset of the streams, and the selection."""
     input:
         streams=JOBS.input("streams"),
         labels=JOBS.input("labels"),
@@ -80,7 +80,8 @@ rule fusion:
         runtime=JOBS.runtime,
     params:
         names=JOBS.param("names"),
+        select=JOBS.param("select"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages fusion"
         " --streams {input.streams:q} --labels {input.labels:q} --speakers {input.speakers:q}"
-        " --names {params.names:q} --output {output:q} &> {log:q}"
+        " --names {params.names:q} --select {params.select:q} --output {output:q} &> {log:q}"

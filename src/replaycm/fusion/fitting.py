@@ -126,24 +126,32 @@ def _eers_and_thresholds(
     return eers, thresholds
 
 
-def fit_all(dev: Dev) -> FittedSystems:
-    """Every system, the one that dev selects, and its calibration."""
+def fit_all(dev: Dev, named: str | None = None) -> FittedSystems:
+    """Every system, the selected one, and its calibration. Dev selects, unless a system is `named`."""
     streams = sorted(dev.streams)
     names = [system_name(kind, [stream]) for kind in SINGLE_KINDS for stream in streams]
     exhaustive = len(streams) <= EXHAUSTIVE_STREAMS
     for kind in ("dlfs", "mean", "logistic") if exhaustive else ("dlfs", "mean"):
         names += [system_name(kind, subset) for subset in _subsets(streams)]
     systems = [fit(name, dev) for name in names] + ([] if exhaustive else list(_greedy_path(streams, dev)))
+    candidates = [system.name for system in systems]
+    if named and named not in candidates:  # off the greedy path
+        systems.append(fit(named, dev))
 
     eers, thresholds = _eers_and_thresholds(systems, dev, slice(None))
     # Copies are no independent trials, so only the recordings count towards the standard error.
-    selected, reason = select(eers, dev.genuine[dev.originals])
+    selected, reason = select({name: eers[name] for name in candidates}, dev.genuine[dev.originals])
     if len(dev.speakers) < len(dev.genuine):
         eers, _ = _eers_and_thresholds(systems, dev, dev.originals)
         reason += " Dev's augmented copies count in this."
+    if named:
+        devs_choice = "the same" if named == selected else selected
+        selected, reason = named, f"The setting select names it. Dev would have chosen {devs_choice}."
     by_name = {
         system.name: replace(system, threshold=thresholds[system.name]) if system.weights else system
         for system in systems
     }
     calibration = calibrate(dev.scores(by_name[selected]), dev.genuine)
-    return FittedSystems(by_name, eers, thresholds, dev.cross_fitted, selected, reason, calibration)
+    return FittedSystems(
+        by_name, eers, thresholds, dev.cross_fitted, selected, bool(named), reason, calibration
+    )

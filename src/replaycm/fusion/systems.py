@@ -1,6 +1,6 @@
 """A system turns the streams' scores into one score and one label a trial."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,11 +34,14 @@ def split_name(name: str) -> tuple[str, list[str]]:
     return kind, streams.split("+")
 
 
+def kinds_for(streams: Collection[str]) -> tuple[str, ...]:
+    return SINGLE_KINDS if len(streams) == 1 else COMBINED_KINDS
+
+
 def is_system_of(name: str, streams: Iterable[str]) -> bool:
     """Whether this names a system of some of these streams."""
     kind, own = split_name(name)
-    kinds = SINGLE_KINDS if len(own) == 1 else COMBINED_KINDS
-    return kind in kinds and name == system_name(kind, set(streams).intersection(own))
+    return kind in kinds_for(own) and sorted(set(streams).intersection(own)) == own
 
 
 @dataclass(frozen=True)
@@ -88,15 +91,20 @@ class Calibration(NamedTuple):
 
 @dataclass(frozen=True)
 class FittedSystems:
-    """Every system as fitted on dev, and the one that dev selects. The mappings go by a system's name."""
+    """Every system as fitted on dev, and the selected one. The mappings go by a system's name."""
 
     systems: dict[str, System]
     dev_eers: dict[str, float]
     dev_thresholds: dict[str, float]  # where the two errors are equal on dev
     cross_fitted: dict[str, np.ndarray]  # the logistic systems' dev scores
     selected: str
+    is_named: bool  # by the user, and not chosen by dev
     reason: str
     calibration: Calibration  # of the selected system
+
+    @property
+    def how_selected(self) -> str:
+        return "named in the settings" if self.is_named else "selected on dev"
 
     @property
     def streams(self) -> list[str]:

@@ -13,6 +13,7 @@ from replaycm.audio.preparation import Preparation, common_band_edge
 from replaycm.pipeline import resources
 from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
 from replaycm.pipeline.earlier_split import EarlierSplit
+from replaycm.pipeline.named_system import named_system
 from replaycm.pipeline.settings import DEMO, Settings, load_settings
 from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_streams
 from replaycm.support.errors import InputError, errors_in
@@ -27,6 +28,8 @@ class Experiment:
         """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
         self.settings = load_settings(config)
         self.streams = load_streams(self.settings)
+        if self.settings.select is not None:
+            self.settings = replace(self.settings, select=named_system(self.settings.select, self.streams))
         self.feature_streams = {
             name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)
         }

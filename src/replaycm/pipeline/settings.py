@@ -77,6 +77,7 @@ class Settings(CorpusSettings):
     experiment: Annotated[str | None, BeforeValidator(_not_a_decimal)] = None
     streams: Annotated[list[str], MinLen(1)] = field(default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"])
     features: dict[str, dict[str, Any]] = field(default_factory=dict)
+    select: str | None = None
     cohort: CohortSettings = field(default_factory=CohortSettings)
     tests: dict[str, CorpusSettings] = field(default_factory=dict)
     stress: list[str] = field(default_factory=list)

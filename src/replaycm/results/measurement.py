@@ -65,7 +65,7 @@ def _add_figures(measurement: Measurement, fitted: FittedSystems, tandem: Tandem
 
 
 def systems_with_intervals(fitted: FittedSystems) -> list[str]:
-    """All picked on dev."""
+    """None is picked by a test set's figures."""
     names = [fitted.selected, *fitted.ranked_on_dev(*SINGLE_KINDS), *fitted.of_all_streams()]
     names += [name for kind in COMBINED_KINDS for name in fitted.ranked_on_dev(kind)[:1]]
     names += [*fitted.ranked_on_dev("dlfs")[:3], *(name for name in PAPER_SYSTEMS if name in fitted.systems)]

@@ -8,7 +8,7 @@ def closing_summary(experiment: FinishedExperiment) -> str:
     fitted = experiment.fitted
     remarks: dict[str, list[str]] = {f"cohort-{name}": [] for name in experiment.streams}
     remarks |= {name: ["best DLFS on dev"] for name in fitted.ranked_on_dev("dlfs")[:1]}
-    remarks.setdefault(fitted.selected, []).append("selected on dev")
+    remarks.setdefault(fitted.selected, []).append(fitted.how_selected)
     width = max(14, *map(len, remarks))
     synthetic = ": these figures say nothing about real replay" if experiment.corpus.synthetic else ""
     lines = [

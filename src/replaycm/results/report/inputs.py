@@ -60,7 +60,7 @@ class ReportInputs:
 
     def contenders(self) -> dict[str, list[str]]:
         """The selected system and the best of each kind on dev, with what each one is."""
-        roles = {self.fitted.selected: ["selected on dev"]}
+        roles = {self.fitted.selected: [self.fitted.how_selected]}
         names = ("single stream", "DLFS", "mean fusion", "logistic fusion")
         for kinds, name in zip((SINGLE_KINDS, *zip(COMBINED_KINDS)), names, strict=True):
             if system := self.fitted.best_on_dev(*kinds):

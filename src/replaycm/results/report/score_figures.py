@@ -48,7 +48,7 @@ def det(inputs: ReportInputs) -> Plot:
             linestyle="-" if system in contenders else "--",
             zorder=3 if selected else 2,
             label=f"{short_name(system)}: {inputs.experiment.figures(system, subset)['eer']:.1f}%"
-            + ", selected on dev" * selected,
+            + f", {experiment.fitted.how_selected}" * selected,
         )
     # Below one trial's worth there is nothing to see.
     least = min(2, 100 / max(genuine.sum(), (~genuine).sum()))

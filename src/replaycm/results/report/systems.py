@@ -98,5 +98,6 @@ def every_system(inputs: ReportInputs) -> dict[str, Any]:
         "titles": [f"{subset.capitalize()} {measures[key][0]}" for subset, key in figures],
         "decimals": [measures[key][1] for _, key in figures],
         "selected": experiment.fitted.selected,
+        "how_selected": experiment.fitted.how_selected,
         "rows": rows,
     }

@@ -45,7 +45,7 @@ function showEverySystem() {
     const row = table.tBodies[0].insertRow();
     const cell = row.insertCell();
     name.split(/(?<=\+)/).forEach((part) => cell.append(part, document.createElement("wbr")));
-    if (name === data.selected) cell.append(" (selected on dev)");
+    if (name === data.selected) cell.append(` (${data.how_selected})`);
     cell.classList.toggle("long", name.length > Number(table.dataset.longName));
     row.classList.toggle("highlight", name === data.selected);
     figures.forEach((figure, place) => {
