@@ -105,11 +105,11 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
     settings = _in_lower_case(validated(settings_class(), _without_short_forms(config)))
     _check_test_names(settings)
-    with _about("stress: "):
+    with about_setting("stress: "):
         for name in settings.stress:
             condition(name)
     if settings.augment:
-        with _about("augment."):
+        with about_setting("augment."):
             settings.augment.check()
     if isinstance(edge := settings.band_edge_hz, float) and edge > (highest := 0.48 * settings.sample_rate):
         raise InputError(
@@ -119,7 +119,7 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
 
 
 @contextmanager
-def _about(setting: str) -> Iterator[None]:
+def about_setting(setting: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from replaycm.features import librosa
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
 from replaycm.features.user_sources import GATHERED, with_sources
 from replaycm.models.base import ModelSettings, model_kinds
-from replaycm.pipeline.settings import NAME, Settings
+from replaycm.pipeline.settings import NAME, Settings, about_setting
 from replaycm.pipeline.user_imports import UserCode, user_code
 from replaycm.support.errors import InputError
 from replaycm.support.sections import Section
@@ -101,7 +102,8 @@ def _stream(name: str, settings: Settings) -> Stream:
     kinds, model = model_kinds(), definition.pop("model", None)
     sections = {kind: definition.pop(kind) for kind in kinds if kind in definition}
     feature = resolve(name, definition, settings.sample_rate)
-    model = model or Extractor(feature, settings.sample_rate).settings.default_model
+    feature_settings = Extractor(feature, settings.sample_rate).settings
+    model = model or feature_settings.default_model
     if model not in kinds:
         raise InputError(f"{prefix}model: there is no model {model!r}. {suggestion(model, kinds)}")
     own = sections.pop(model, {})
@@ -115,5 +117,8 @@ def _stream(name: str, settings: Settings) -> Stream:
     model_settings = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{model}.")
     if feature["type"] == "python" and name in settings.streams:
         with_sources(name, feature)  # a missing or broken file is a fault of the settings
+    if feature["type"] == "librosa" and name in settings.streams:
+        with about_setting(prefix):
+            librosa.try_out(feature_settings, settings.sample_rate)
     feature = {key: value for key, value in feature.items() if key not in GATHERED}
     return FeatureStream(name, feature, settings.sample_rate, model, model_settings)
