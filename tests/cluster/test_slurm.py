@@ -15,7 +15,7 @@ from reruns.study import files_in
 
 pytestmark = pytest.mark.slow
 
-LOCAL_RULES = {"screen", "choose_model", "cohorts", "resampling_gap"}
+LOCAL_RULES = {"screen", "choose_model", "cohorts", "resampling_gap", "model_cost"}
 THEN_LIST_JOBS = (
     '"$@"; status=$?; squeue --states=all --noheader --format="%k %T %m %l" > queue; exit $status'
 )

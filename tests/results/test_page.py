@@ -172,6 +172,9 @@ def test_the_papers_figures_stand_beside_ours_on_2017(reference_data, tmp_path):
         in text
     )
     assert re.search(r"cohort-cqcc 30 [\d. to]+ 4.49 83.27 26.40 29.99 cohort-mfcc 7.56", text)
+    assert "the LCNN that the paper quotes lcnn, gmm 7.37 371,000 unknown Paper, corpus" in made.text(
+        "systems"
+    )
     assert len(made.rows("tables/condition5_configuration.csv")) == 57
 
 

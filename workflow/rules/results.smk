@@ -93,6 +93,35 @@ rule tables:
 
 
 @cache
+def model_cost_path(experiment, stream):
+    recordings = [shard for shard in experiment.dev.shards if not shard.copy]
+    return JOBS.output(
+        "model_cost",
+        input=dict(
+            model=model_path(experiment, stream),
+            features=[features_path(experiment, stream, shard) for shard in recordings],
+        ),
+        code=[stream.model_module],
+        stream=stream.name,
+    )
+
+
+rule model_cost:
+    """A model's parameters, and its multiply-adds for the lengths of dev's recordings."""
+    input:
+        model=JOBS.input("model"),
+        features=JOBS.input("features"),
+    output:
+        "results/cache/model_cost/{cache_key}.h5",
+    log:
+        "results/cache/model_cost/{cache_key}.log",
+    localrule: True
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages model_cost"
+        " --model {input.model:q} --features {input.features:q} --output {output:q} &> {log:q}"
+
+
+@cache
 def report_path(experiment):
     corpus = experiment.corpus
     return JOBS.output(
@@ -100,6 +129,7 @@ def report_path(experiment):
         input=dict(
             corpus=corpus_table_path(experiment, corpus),
             **finished_inputs(experiment),
+            model_costs=[model_cost_path(experiment, one) for one in experiment.feature_streams.values()],
             audits=[audit_path(experiment, shard) for shard in corpus.shards],
             familiarity=familiarity_paths(experiment),
             test_audits=[
@@ -122,6 +152,7 @@ rule report:
         streams=JOBS.input("streams"),
         fusion=JOBS.input("fusion"),
         measurements=JOBS.input("measurements"),
+        model_costs=JOBS.input("model_costs"),
         audits=JOBS.input("audits"),
         familiarity=JOBS.input("familiarity"),
         test_audits=JOBS.input("test_audits"),
@@ -142,7 +173,8 @@ rule report:
         "{sys.executable:q} -P -m replaycm.pipeline.stages report"
         " --corpus {input.corpus:q} --screened {input.screened:q} --streams {input.streams:q}"
         " --fusion {input.fusion:q} --measurements {input.measurements:q} --audits {input.audits:q}"
-        " --familiarity {input.familiarity:q} --test-audits {input.test_audits:q}"
+        " --model-costs {input.model_costs:q} --familiarity {input.familiarity:q}"
+        " --test-audits {input.test_audits:q}"
         " --demo-folders {input.demo_folders:q} --settings {params.settings:q}"
         " --preparation {params.preparation:q} --channel {params.channel:q} --output {output:q} &> {log:q}"
 

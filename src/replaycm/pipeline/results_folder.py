@@ -24,7 +24,7 @@ SYSTEM = f"(?:{'|'.join((*SINGLE_KINDS, *COMBINED_KINDS))})-[^/]+"
 _PAPER_TABLES = "table2_baselines|table3_dlfs|table4_optimal_features|table5_errors_by_feature|comparisons"
 _REPORT_TABLES = (
     "table1_corpus|contenders|detector|seen_and_unseen|shortcuts|beyond_the_corpus|beyond_by_stream"
-    r"|condition\d+_\w*"
+    r"|size_and_cost|condition\d+_\w*"
 )
 _FIGURES = "det|scores|dlfs_choices|gmm_size|cohort_size|spectrograms|mean_spectra"
 REPORT_PART = (

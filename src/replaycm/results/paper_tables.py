@@ -14,7 +14,7 @@ def table_2(experiment: FinishedExperiment) -> list[Row]:
             "stream": name,
             "components": stream.model_size.chosen,
             "cohort_size": stream.cohorts.size,
-            **_figures(experiment, f"cohort-{name}"),
+            **own_figures(experiment, f"cohort-{name}"),
         }
         for name, stream in experiment.streams.items()
     ]
@@ -23,7 +23,7 @@ def table_2(experiment: FinishedExperiment) -> list[Row]:
 def table_3(experiment: FinishedExperiment) -> list[Row]:
     """The DLFS systems, best on dev first."""
     return [
-        {"system": name, **_figures(experiment, name)} for name in experiment.fitted.ranked_on_dev("dlfs")
+        {"system": name, **own_figures(experiment, name)} for name in experiment.fitted.ranked_on_dev("dlfs")
     ]
 
 
@@ -47,7 +47,8 @@ def comparisons(experiment: FinishedExperiment) -> list[Row]:
     ]
 
 
-def _figures(experiment: FinishedExperiment, system: str) -> Row:
+def own_figures(experiment: FinishedExperiment, system: str) -> Row:
+    """A system's EER and accuracy on dev and eval, in one row."""
     figures = {subset: experiment.figures(system, subset) for subset in experiment.measurable}
     return {
         f"{subset}_{name}": figures[subset].get(name)

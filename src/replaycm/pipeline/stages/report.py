@@ -17,6 +17,7 @@ from replaycm.pipeline.stages.screen import Screened
 from replaycm.pipeline.stages.tables import finished_experiment
 from replaycm.results.corpus_table import CorpusTable
 from replaycm.results.measurement import Measurement
+from replaycm.results.model_cost import ModelCost
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.page import Report
 
@@ -27,6 +28,7 @@ def run(
     streams: list[FittedStream],
     fusion: FittedSystems,
     measurements: list[Measurement],
+    model_costs: list[ModelCost],  # of the streams that are not score files
     audits: Iterator[Audit],
     familiarity: Familiarity | None,
     test_audits: Iterator[Audit],  # one test set's shards after another's
@@ -46,7 +48,9 @@ def run(
     def read(path: str) -> np.ndarray:
         return preparation.apply(read_audio(path, sample_rate=preparation.sample_rate, channel=channel))
 
-    report = Report(ReportInputs(experiment, settings, audits, unsure, read))
+    modelled = [name for name in experiment.streams if settings["features"][name]["type"] != "scores"]
+    costs = dict(zip(modelled, model_costs, strict=True))
+    report = Report(ReportInputs(experiment, settings, audits, unsure, read, costs))
     files = {
         name: content.encode() if isinstance(content, str) else content
         for name, content in report.files().items()

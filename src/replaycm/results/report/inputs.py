@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from replaycm.audio.cues import Audit
+from replaycm.audio.cues import Audit, Cues
 from replaycm.corpus.utterances import COLUMNS, SUBSETS
 from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
 from replaycm.results.finished import FinishedExperiment
+from replaycm.results.model_cost import ModelCost
 
 
 class CorpusAudio(NamedTuple):
@@ -23,7 +24,7 @@ class ReportInputs:
     """`subset` is the one that the report speaks about: eval if it can be measured, else dev.
 
     `unsure` marks the trials of each test set that the detector would not decide, and `read` gives a file's
-    samples as the features see them.
+    samples as the features see them. `model_costs` go by stream, and leave out score files.
     """
 
     def __init__(
@@ -33,10 +34,12 @@ class ReportInputs:
         audits: Iterable[Audit],
         unsure: dict[str, np.ndarray],
         read: Callable[[str], np.ndarray],
+        model_costs: dict[str, ModelCost],
     ) -> None:
-        self.unsure, self.read = unsure, read
+        self.unsure, self.read, self.model_costs = unsure, read, model_costs
         self.experiment, self.fitted, self.settings = experiment, experiment.fitted, settings
         self.synthetic = experiment.corpus.synthetic
+        self.is_papers_corpus = experiment.corpus.kind.startswith("asvspoof2017")
         self.subset = experiment.measurable[-1]
         self.genuine = experiment.trials(self.subset).genuine
         self.interval_unit = experiment.measurements[self.subset].interval_unit
@@ -54,6 +57,11 @@ class ReportInputs:
         """Where the labelled utterances of these subsets are in `columns`."""
         members = np.any([self.members[subset] for subset in subsets], axis=0)
         return np.flatnonzero(members & (self.labelled["genuine"] | self.labelled["spoof"]))
+
+    def seconds(self, subset: str) -> float:
+        """Of audio, as the features see it."""
+        assert self.audio
+        return float(self.audio.cues[self.members[subset], Cues._fields.index("duration")].sum())
 
     def values(self, column: str, subset: str) -> set[str]:
         return set(self.columns[column][self.members[subset]]) - {""}

@@ -12,6 +12,7 @@ from replaycm.results.report.conditions import Conditions
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import LONG_NAME, short_name, without_folders
 from replaycm.results.report.paper_layout import PaperTables
+from replaycm.results.report.size_and_cost import size_and_cost_table
 from replaycm.results.report.table import Table
 
 
@@ -22,6 +23,7 @@ class Report:
         self.conditions = Conditions(inputs)
         self.contenders = systems.contenders_table(inputs)
         self.comparisons = systems.comparisons_table(inputs)
+        self.size_and_cost = size_and_cost_table(inputs)
         self.detector = systems.detector_table(inputs)
         self.beyond, self.beyond_by_stream = beyond.beyond_table(inputs), beyond.streams_table(inputs)
         self.paper_tables = PaperTables(inputs).tables()
@@ -47,6 +49,7 @@ class Report:
         tables = [
             self.contenders,
             self.comparisons,
+            self.size_and_cost,
             self.detector,
             self.beyond,
             self.beyond_by_stream,

@@ -1,6 +1,5 @@
 """The paper's Tables 1 to 5 for this corpus; on ASVspoof 2017, with the paper's own figures beside them."""
 
-from replaycm.audio.cues import Cues
 from replaycm.results import paper_tables
 from replaycm.results.report import published_figures as paper
 from replaycm.results.report.inputs import ReportInputs
@@ -13,8 +12,8 @@ BY_FEATURE = [Column("System", "system", shortened=True), Column("Optimal featur
 class PaperTables:
     def __init__(self, inputs: ReportInputs) -> None:
         self.inputs = inputs
-        corpus, _, version = inputs.experiment.corpus.kind.partition("-v")
-        self._on_2017 = corpus == "asvspoof2017"
+        version = inputs.experiment.corpus.kind.partition("-v")[2]
+        self._on_2017 = inputs.is_papers_corpus
         self._source = f"This run, corpus version {version}" if self._on_2017 else ""
 
     def tables(self) -> list[Table]:
@@ -39,7 +38,7 @@ class PaperTables:
                 if values := inputs.values(column, subset):
                     row[f"{column}s"] = len(values)
             if inputs.audio:
-                row["hours"] = inputs.audio.cues[members, Cues._fields.index("duration")].sum() / 3600
+                row["hours"] = inputs.seconds(subset) / 3600
             rows.append(row)
             if self._on_2017:
                 rows += [{**row, "source": paper.SOURCE} for row in paper.TABLE_1 if row["subset"] == subset]

@@ -26,6 +26,12 @@ TABLE_2 = _rows(
 TABLE_3 = _rows(
     "system paper_dev_eer paper_eval_eer", (_CMLS, 3.30, 6.60), (_MLS, 3.98, 6.23), (_LS, 4.13, 6.65)
 )
+BESIDE_THE_LCNN = _rows(
+    "system model dev_eer eval_eer parameters",
+    ("the paper's DLFS that is best on dev", "gmm", 3.30, 6.60, None),
+    ("the paper's DLFS that is best on eval", "gmm", 3.98, 6.23, None),
+    ("the LCNN that the paper quotes", "lcnn, gmm", None, 7.37, 371_000),
+)
 TABLE_4 = _rows(
     "system stream paper_dev_trials paper_eval_trials",
     (_MLS, "lfs", 1020, 4477),

@@ -38,6 +38,7 @@ class Column(NamedTuple):
     form: str = TEXT
     group: str = ""
     shortened: bool = False  # for a system that is named in full elsewhere
+    if_missing: str = ""  # a spreadsheet's cell stays empty
 
     @property
     def numeric(self) -> bool:
@@ -45,7 +46,7 @@ class Column(NamedTuple):
 
     def text(self, row: Row) -> str:
         values = [row.get(key) for key in self.keys.split()]
-        text = "" if None in values else self.form.format(*values)
+        text = self.if_missing if None in values else self.form.format(*values)
         return displayed(short_name(text) if self.shortened else text, width=250)
 
 
