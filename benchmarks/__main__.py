@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 SPEED = ["kernels", "experiment", "scoring", "edges", "scale"]
-PARTS = [*SPEED, "growth", "folds"]
+PARTS = [*SPEED, "growth", "folds", "encoder"]
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ def _beyond(folder: Path, config: dict[str, Any]) -> pd.DataFrame:
     return table.filter([*FIGURES, "changed"])
 
 
-def _rotated(corpus: Path, folder: Path) -> list[Path]:
+def rotated(corpus: Path, folder: Path) -> list[Path]:
     """A table for each fold, in which one fifth of the speakers is eval and the next is dev."""
     table = utterances(corpus)
     group = table.speaker.map({name: place % FOLDS for place, name in enumerate(sorted(set(table.speaker)))})
@@ -43,7 +43,7 @@ def _other_corpora(reference_data: Path, folder: Path) -> dict[str, str]:
 
 
 def run(corpus: Path, folder: Path) -> None:
-    tests, folds = _other_corpora(corpus.parents[1], folder), _rotated(corpus, folder)
+    tests, folds = _other_corpora(corpus.parents[1], folder), rotated(corpus, folder)
     for name, settings in PRESETS.items():
         elsewhere = _beyond(folder, settings | {"corpus": str(corpus), "tests": tests})
         show(f"{name}, on other corpora, in percent", elsewhere.reset_index(), 1)
