@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from replaycm.audio.reading import read_audio
+    from replaycm.detector.calibration import calibrate
     from replaycm.detector.scoring import Detector
     from replaycm.features.definitions import extract
     from replaycm.metrics.curves import eer
     from replaycm.models.gmm.estimator import GMM
     from replaycm.support.errors import InputError
 
-__all__ = ["GMM", "Detector", "InputError", "eer", "extract", "read_audio"]
+__all__ = ["GMM", "Detector", "InputError", "calibrate", "eer", "extract", "read_audio"]
 
 # Imported on first use: every workflow job passes through this file, and scikit-learn alone takes a second.
 _HOMES = {
     "GMM": "models.gmm.estimator",
     "Detector": "detector.scoring",
     "InputError": "support.errors",
+    "calibrate": "detector.calibration",
     "eer": "metrics.curves",
     "extract": "features.definitions",
     "read_audio": "audio.reading",

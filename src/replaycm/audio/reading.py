@@ -61,9 +61,17 @@ def decode(source: Source, *, sample_rate: int, channel: int | None = None) -> R
 
 @contextmanager
 def decoding(
-    source: Source, *, sample_rate: int, channel: int | None = None, max_seconds: float = MAX_SECONDS
+    source: Source,
+    *,
+    sample_rate: int,
+    channel: int | None = None,
+    max_seconds: float = MAX_SECONDS,
+    lowest_rate: int | None = None,
 ) -> Iterator[tuple[Iterator[NDArray[np.float32]], Storage]]:
-    """The samples a chunk at a time, in constant memory. Some faults show only after the last chunk."""
+    """The samples a chunk at a time, in constant memory. Some faults show only after the last chunk.
+
+    Rates from `lowest_rate` up to `sample_rate` are raised to that, and not refused.
+    """
     sample_rate, name = checked_rate(sample_rate), name_of(source)
     if channel is not None and (not isinstance(channel, int | np.integer) or channel < 1):
         raise InputError(f"channel: {channel!r} is not allowed. Give a whole number from 1.")
@@ -71,7 +79,7 @@ def decoding(
         with _faults_of(name):
             decoder = _decoder_of(container, content)
             storage = Storage(decoder.sample_rate, decoder.channels, decoder.codec.canonical_name)
-            _check_header(storage, sample_rate, channel)
+            _check_header(storage, lowest_rate or sample_rate, channel)
             _check_not_too_long(declared_seconds(container), max_seconds)
 
         def chunks() -> Iterator[NDArray[np.float32]]:

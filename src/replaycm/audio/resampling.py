@@ -1,4 +1,4 @@
-"""Lowering the sample rate, in the one way that files and callers' samples share."""
+"""Changing the sample rate, in the one way that files and callers' samples share."""
 
 from collections.abc import Iterable, Iterator
 

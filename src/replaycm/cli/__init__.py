@@ -5,14 +5,15 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from replaycm.support.exits import reported_errors
 
 RUN_HELP = """examples:
   replaycm run                              the paper's experiment on a synthetic demo corpus
-  replaycm run corpus=recordings            on a folder with live/ and replayed/, a table, or an official
-  corpus replaycm run corpus=mine.csv gmm.components=4 features.mfs.width=5 experiment=wide replaycm run
-  --preset extended corpus=mine.csv tests.phones=more/ stress=true
+  replaycm run corpus=recordings            on a folder with live/ and replayed/, a table or a corpus
+  replaycm run corpus=mine.csv gmm.components=4 features.mfs.width=5 experiment=wide
+  replaycm run --preset extended corpus=mine.csv tests.phones=more/ stress=true
 
 Results go to results/NAME; open its report.html. Run it again after any change: only what depends on the
 change is recomputed. replaycm init writes a config.yaml with the main settings.
@@ -53,8 +54,18 @@ def _parser() -> argparse.ArgumentParser:
     download.add_argument("corpus", choices=["asvspoof2017", "asvspoof2019-pa"])
     download.add_argument("folder", type=Path, metavar="FOLDER")
 
-    score = command("score", "Score recordings with a detector, as CSV on standard output.")
-    score.add_argument("detector", type=Path, metavar="DETECTOR", help="a results/NAME/detector.h5")
+    def detector_command(name: str, summary: str) -> argparse.ArgumentParser:
+        own = command(name, summary)
+        own.add_argument(  # no Path, which would turn ./general into general
+            "detector", metavar="DETECTOR", help="general, which comes with replaycm, or a detector file"
+        )
+        own.add_argument("--channel", type=_positive, metavar="N", help="from 1; default: the detector's")
+        own.add_argument(
+            "--trust-code", action="store_true", help="run a user's feature that the detector holds"
+        )
+        return own
+
+    score = detector_command("score", "Score recordings with a detector, as CSV on standard output.")
     score.add_argument(
         "paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER", help="or - for standard input"
     )
@@ -62,11 +73,14 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--false-alarm-rate", type=float, metavar="RATE", help="accept this fraction of dev's spoofs"
     )
-    score.add_argument("--channel", type=_positive, metavar="N", help="from 1; default: as in training")
+    score.add_argument("--window", type=float, metavar="SECONDS", help="a row for each window of this length")
     score.add_argument("--cores", type=_positive, metavar="N", help="default: all")
-    score.add_argument(
-        "--trust-code", action="store_true", help="run a user's feature that the detector holds"
-    )
+
+    calibrate = detector_command("calibrate", "Fit a copy of a detector to recordings from your own device.")
+    recordings: dict[str, Any] = {"type": Path, "action": "append", "metavar": "FOLDER"}
+    calibrate.add_argument("--genuine", **recordings, required=True, help="live speech: ten files or more")
+    calibrate.add_argument("--spoof", **recordings, help="replays that the same device recorded")
+    calibrate.add_argument("--output", type=Path, required=True, metavar="NEW.h5", help="a new file")
 
     evaluate = command("evaluate", "Measure any score file against a key, as CSV on standard output.")
     evaluate.add_argument("scores", type=Path, metavar="SCORES")

@@ -1,82 +1,84 @@
-"""`replaycm score`: one row a recording."""
+"""`replaycm score`: one row a recording, or a window."""
 
 import json
-import multiprocessing
 import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from replaycm.audio.checks import LowRateError
 from replaycm.audio.listing import files_below
-from replaycm.audio.reading import read_audio
-from replaycm.audio.sources import Source
-from replaycm.detector.scoring import Detector, low_rate_message
+from replaycm.cli.loading import load_detector
+from replaycm.detector.scoring import Detector, checked_window
+from replaycm.detector.verdicts import Verdict
 from replaycm.support.errors import InputError
 from replaycm.support.spreadsheet import csv_line
 
 Row = dict[str, Any]
 FILES_A_TASK = 8
 STANDARD_INPUT = Path("-")
+PAUSE = "A pause: the window holds too little speech to score."
 
 # Forked workers inherit these.
 _detector: Detector
 _channel: int | None
+_window: float | None
 
 
 def main(
-    detector: Path,
+    detector: str,
     paths: list[Path],
     output_format: str,
     false_alarm_rate: float | None,
     cores: int | None,
     trust_code: bool,
     channel: int | None,
+    window: float | None = None,
 ) -> int:
-    global _detector, _channel
-    _detector = Detector.load(detector, false_alarm_rate=false_alarm_rate, trust_code=trust_code)
-    _channel = channel or _detector.channel
-    if _detector.info["synthetic"]:
-        print("Warning: this detector was trained on synthetic audio and is no protection.", file=sys.stderr)
+    global _detector, _channel, _window
+    _channel, _window = channel, None if window is None else checked_window(window)
+    _detector = load_detector(detector, false_alarm_rate=false_alarm_rate, trust_code=trust_code)
     files = _files(paths)
-    streams = [f"score_{name}" for name in _detector.system.streams]
     columns = [
         "path",
+        *(["start", "end"] if window else []),
         "score",
         "decision",
-        *streams,
+        *(f"score_{name}" for name in _detector.system.streams),
         *(["feature"] if _detector.system.kind == "dlfs" else []),
         "error",
     ]
 
-    rows, write = _rows(files, cores or _available_cores()), sys.stdout.write
+    recordings, write = _recordings(files, cores or _available_cores()), sys.stdout.write
     sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]  # any file name passes through
     if sys.stderr.isatty() and len(files) > 1:
         from tqdm import tqdm
 
-        rows = tqdm(rows, total=len(files), unit="file", leave=False)
+        recordings = tqdm(recordings, total=len(files), unit="file", leave=False)
         if sys.stdout.isatty():
             write = lambda line: tqdm.write(line, end="")  # noqa: E731
     if output_format == "csv":
         write(csv_line(columns))
-    decisions = Counter[str]()
-    for row in rows:
-        decisions[row["decision"]] += 1
-        values = {column: row.get(column) for column in columns}
-        write(csv_line(values.values()) if output_format == "csv" else json.dumps(values) + "\n")
-    undecided = {"error": "could not be scored", "unsure": "got a score, but the detector is unsure"}
-    for decision, words in undecided.items():
-        if decisions[decision]:
-            print(
-                f"Error: {decisions[decision]:,} of {len(files):,} {words}; see the error column.",
-                file=sys.stderr,
-            )
-    return 1 if decisions.keys() & undecided.keys() else 0
+    failures = Counter[str]()
+    for rows in recordings:
+        decisions = set()
+        for row in rows:
+            decisions.add(row["decision"])
+            values = {column: row.get(column) for column in columns}
+            write(csv_line(values.values()) if output_format == "csv" else json.dumps(values) + "\n")
+        if "error" in decisions:
+            failures["could not be scored"] += 1
+        elif decisions == {"unsure"}:  # any long recording has some such windows
+            failures[
+                "had no window that the detector is sure of"
+                if window
+                else "got a score, but the detector is unsure"
+            ] += 1
+    for words, count in sorted(failures.items()):
+        print(f"Error: {count:,} of {len(files):,} {words}; see the error column.", file=sys.stderr)
+    return 1 if failures else 0
 
 
 def _files(paths: list[Path]) -> list[Path]:
@@ -102,19 +104,25 @@ def _available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _rows(files: list[Path], cores: int) -> Iterator[Row]:
-    yield _row(files[0])  # loads the compiled kernels once, before the workers are forked
+def _recordings(files: list[Path], cores: int) -> Iterator[Iterable[Row]]:
+    """Each file's rows."""
+    yield _rows_of(files[0])  # loads the compiled kernels once, before the workers are forked
     rest = files[1:]
     # macOS cannot fork safely once its BLAS has run, and workers have no standard input.
     if (workers := min(cores, len(rest))) < 2 or sys.platform != "linux" or STANDARD_INPUT in rest:
-        yield from map(_row, rest)
+        yield from map(_rows_of, rest)
         return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
     sys.stdout.flush()
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from pool.map(_row, rest, chunksize=max(1, min(FILES_A_TASK, len(rest) // (4 * workers))))
+        yield from pool.map(
+            _listed_rows, rest, chunksize=max(1, min(FILES_A_TASK, len(rest) // (4 * workers)))
+        )
     except BrokenProcessPool:
         raise InputError(
             "A worker was killed, most often for lack of memory, so rows are missing. Use fewer --cores."
@@ -123,19 +131,28 @@ def _rows(files: list[Path], cores: int) -> Iterator[Row]:
         pool.shutdown(cancel_futures=True)
 
 
-def _row(path: Path) -> Row:
+def _listed_rows(path: Path) -> list[Row]:
+    return list(_rows_of(path))
+
+
+def _rows_of(path: Path) -> Iterator[Row]:
+    """A fault that shows late in a file gives an error row after the windows before it."""
     try:
-        source: Source = path
-        if path == STANDARD_INPUT:
-            source = sys.stdin.buffer
-        elif path.is_dir():
+        if path != STANDARD_INPUT and path.is_dir():
             raise InputError("No recording can be listed in this folder. Check the path.")
-        verdict = _detector.assess(read_audio(source, sample_rate=_detector.sample_rate, channel=_channel))
-    except LowRateError as error:
-        reason = low_rate_message(error.rate, _detector.sample_rate)
+        source = sys.stdin.buffer if path == STANDARD_INPUT else path
+        with _detector.reading(source, channel=_channel) as chunks:
+            if _window is None:
+                yield _row(path, _detector.assess_stream(chunks))
+            else:
+                for start, end, verdict in _detector.windows(chunks, _window):
+                    yield _row(path, verdict) | {"start": start, "end": end}
     except (InputError, OSError) as error:
-        reason = str(error)
-    else:
-        streams = {f"score_{name}": score for name, score in verdict.streams.items()}
-        return {"path": str(path), **verdict._asdict(), **streams, "error": verdict.reason}
-    return {"path": str(path), "decision": "error", "error": reason}
+        yield {"path": str(path), "decision": "error", "error": str(error)}
+
+
+def _row(path: Path, verdict: Verdict | None) -> Row:
+    if verdict is None:
+        return {"path": str(path), "decision": "unsure", "error": PAUSE}
+    streams = {f"score_{name}": score for name, score in verdict.streams.items()}
+    return {"path": str(path), **verdict._asdict(), **streams, "error": verdict.reason}

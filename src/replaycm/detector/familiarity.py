@@ -1,6 +1,7 @@
 """What a detector's training audio was like, and whether a new recording is speech of that kind."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -34,34 +35,39 @@ TAIL_EXPONENT = 1 / 3  # in ASVspoof 2019 PA, distances twice as large are about
 # Replays often score as genuine once upsampled from 8 kHz, and a small corpus's limit is too wide to tell.
 ABOVE_TELEPHONE = COMPARED.index(TRAITS.index("power from 4200 to 5600 Hz"))
 EMPTY_DEVIATIONS = 4.5
+TRAINING_WEIGHT = 10  # in a device's covariance, the training audio's counts as so many recordings
+UNKNOWN_SPREAD = 10.0  # of each trait, where the file says nothing about the training audio
 
-_UNLIKE = "The recording is unlike those that the detector was trained on: "
+Gaussian = tuple[np.ndarray, np.ndarray]  # a centre and a covariance
+
+_ADAPT = "or calibrate or train a detector on such audio."
+_UNLIKE = "The recording is unlike those that the detector knows: "
 _UPSAMPLED = (
     "it is nearly empty above 4 kHz, as after a telephone line or upsampling. "
-    "Record at a higher rate, or train a detector on such audio."
+    f"Record at a higher rate, {_ADAPT}"
 )
-_RETRAIN = "Record as the corpus was recorded, or train a detector on such audio."
+_RETRAIN = f"Record as the corpus was recorded, {_ADAPT}"
 # For each kind of trait, what to say when it is too low and when it is too high.
 _DIFFERENCES = {
     "level": (
-        "it is {size} dB quieter. Raise its level, or train a detector on such audio.",
-        "it is {size} dB louder. Lower its level, or train a detector on such audio.",
+        f"it is {{size}} dB quieter. Raise its level, {_ADAPT}",
+        f"it is {{size}} dB louder. Lower its level, {_ADAPT}",
     ),
     "offset": (
         f"it lacks their DC offset. {_RETRAIN}",
-        "it has a DC offset. Remove that, or train a detector on such audio.",
+        f"it has a DC offset. Remove that, {_ADAPT}",
     ),
     "silence": (
         f"it has less digital silence. {_RETRAIN}",
-        "it has more digital silence. Give it unpadded and ungated, or train a detector on such audio.",
+        f"it has more digital silence. Give it unpadded and ungated, {_ADAPT}",
     ),
     "padding": (
         f"it does not start with digital silence. {_RETRAIN}",
-        "it starts with digital silence. Give it unpadded, or train a detector on such audio.",
+        f"it starts with digital silence. Give it unpadded, {_ADAPT}",
     ),
     "length": (
-        "it holds less speech. Give a longer recording, or train a detector on such audio.",
-        "it holds more speech. Give a shorter recording, or train a detector on such audio.",
+        f"it holds less speech. Give a longer recording, {_ADAPT}",
+        f"it holds more speech. Give a shorter recording, {_ADAPT}",
     ),
     "power": (
         f"it has {{size}} dB less sound {{band}}, as after a filter, a codec or resampling. {_RETRAIN}",
@@ -90,17 +96,29 @@ class Familiarity:
         limit comes from the distances of groups that were left out of the fit, so it holds for new ones.
         """
         rows, names = np.asarray(traits, np.float64), np.asarray(groups)
-        speech = ~_failed_speech_tests(rows).any(axis=1)
+        speech = ~failed_speech_tests(rows).any(axis=1)
         if speech.mean() >= 0.5:  # otherwise it is no speech corpus, and there is nothing better to keep
             rows, names = rows[speech], names[speech]
-        rows = rows[:, COMPARED]
-        tame = ~_is_wild(_held_out_distances(rows, names))
-        rows, names = rows[tame], names[tame]
-        return cls(*_gaussian(rows), _limit(_held_out_distances(rows, names)))
+        return cls(*_fitted(rows[:, COMPARED], names, _gaussian))
+
+    @classmethod
+    def of_device(cls, traits: ArrayLike, groups: ArrayLike, training: Self | None) -> Self:
+        """From a few recordings. They show where a device lies, but not all the ways in which it varies."""
+        usual = training.covariance if training else UNKNOWN_SPREAD**2 * np.eye(len(COMPARED))
+
+        def gaussian(rows: np.ndarray) -> Gaussian:
+            centre, own = _gaussian(rows)
+            # Never narrower than training: the next speaker may be the first who differs.
+            share = len(rows) / (len(rows) + TRAINING_WEIGHT)
+            return centre, usual + share * (own + np.diag(own.diagonal())) / 2
+
+        rows = np.asarray(traits, np.float64)[:, COMPARED]
+        centre, covariance, limit = _fitted(rows, np.asarray(groups), gaussian)
+        return cls(centre, covariance, max(limit, training.limit if training else 0))
 
     def doubt(self, traits: np.ndarray) -> str | None:
         """Why a decision on the recording with these traits would be a guess, or None if it would not."""
-        for test, failed in zip(SPEECH_TESTS.values(), _failed_speech_tests(traits), strict=True):
+        for test, failed in zip(SPEECH_TESTS.values(), failed_speech_tests(traits), strict=True):
             if failed:
                 return f"The recording sounds like {test.otherwise}, not speech. Give one of clear speech."
         deviations = traits[COMPARED] - self.centre
@@ -116,7 +134,7 @@ class Familiarity:
         return _UNLIKE + difference.format(size=math.ceil(abs(deviations[worst])), band=band)
 
 
-def _failed_speech_tests(traits: np.ndarray) -> np.ndarray:
+def failed_speech_tests(traits: np.ndarray) -> np.ndarray:
     """(..., `SPEECH_TESTS`) from (..., `TRAITS`)."""
     length = traits[..., TRAITS.index("length")]
     failures = [
@@ -126,7 +144,16 @@ def _failed_speech_tests(traits: np.ndarray) -> np.ndarray:
     return np.stack(failures, axis=-1)
 
 
-def _gaussian(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fitted(
+    rows: np.ndarray, groups: np.ndarray, gaussian: Callable[[np.ndarray], Gaussian]
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The centre, covariance and limit of all but the wild rows."""
+    tame = ~_is_wild(_held_out_distances(rows, groups, gaussian))
+    rows, groups = rows[tame], groups[tame]
+    return *gaussian(rows), _limit(_held_out_distances(rows, groups, gaussian))
+
+
+def _gaussian(rows: np.ndarray) -> Gaussian:
     return rows.mean(axis=0), np.cov(rows, rowvar=False, ddof=0) + LEAST_SPREAD**2 * np.eye(rows.shape[1])
 
 
@@ -135,7 +162,9 @@ def _distance_parts(deviations: np.ndarray, covariance: np.ndarray) -> np.ndarra
     return deviations * np.linalg.solve(covariance, deviations.T).T
 
 
-def _held_out_distances(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _held_out_distances(
+    rows: np.ndarray, groups: np.ndarray, gaussian: Callable[[np.ndarray], Gaussian]
+) -> np.ndarray:
     """Each row's distance from a Gaussian fitted without its group."""
     places = np.unique(groups, return_inverse=True)[1]
     if not places.any():  # one speaker: single recordings are all that can be left out
@@ -144,7 +173,7 @@ def _held_out_distances(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
     for fold in range(FOLDS):
         held = places % FOLDS == fold
         if held.any() and not held.all():
-            centre, covariance = _gaussian(rows[~held])
+            centre, covariance = gaussian(rows[~held])
             distances[held] = _distance_parts(rows[held] - centre, covariance).sum(axis=1)
     return distances
 

@@ -37,6 +37,17 @@ class StoredStream:
 
 
 @dataclass(frozen=True)
+class StoredDevice:
+    """What `calibrate` adds. It leaves the rest as trained, so that a copy can be calibrated afresh."""
+
+    threshold: float
+    lowest_rate: int  # in hertz; below the detector's own if the device records so
+    figures: Mapping[str, Any]  # the numbers of recordings, and the error rates to expect
+    familiarity: Familiarity
+    spoof_scores: np.ndarray
+
+
+@dataclass(frozen=True)
 class StoredDetector:
     system: System
     streams: Mapping[str, StoredStream]
@@ -50,10 +61,13 @@ class StoredDetector:
     synthetic: bool
     dev_figures: Mapping[str, Any]
     max_top_band_drop: float | None = None  # in dB; what version 1 files have in place of `familiarity`
+    dev_genuine_scores: np.ndarray | None = None  # calibrated; version 1 files have none
+    device: StoredDevice | None = None
 
 
 def metadata(detector: StoredDetector) -> dict[str, Any]:
     """Everything but the arrays."""
+    device = detector.device
     return {
         "system": asdict(detector.system),
         "streams": {
@@ -72,6 +86,8 @@ def metadata(detector: StoredDetector) -> dict[str, Any]:
         "corpus": detector.corpus,
         "synthetic": bool(detector.synthetic),
         "dev": dict(detector.dev_figures),
+        "device": device
+        and {"threshold": device.threshold, "lowest_rate": device.lowest_rate, **device.figures},
     }
 
 
@@ -83,13 +99,25 @@ def to_bytes(detector: StoredDetector) -> bytes:
         arrays[f"streams/{name}/cohort_genuine"] = stream.cohorts.genuine
         arrays[f"streams/{name}/cohort_spoof"] = stream.cohorts.spoof
         arrays[f"probes/{name}"] = _probe_of(stream, detector.preparation)
+    if detector.dev_genuine_scores is not None:
+        arrays["dev_genuine_scores"] = np.sort(detector.dev_genuine_scores)
     if detector.familiarity:
-        arrays |= {
-            f"familiarity/{name}": np.atleast_1d(values)
-            for name, values in vars(detector.familiarity).items()
-        }
+        arrays |= _familiarity_arrays(detector.familiarity, "familiarity")
+    if detector.device:
+        arrays |= _familiarity_arrays(detector.device.familiarity, "device/familiarity")
+        arrays["device/spoof_scores"] = np.sort(detector.device.spoof_scores)
     record = records.Record(metadata(detector), dict(sorted(arrays.items())))
     return records.to_bytes(record, **{FORMAT_ATTRIBUTE: FORMAT_VERSION})
+
+
+def _familiarity_arrays(familiarity: Familiarity, group: str) -> dict[str, np.ndarray]:
+    return {f"{group}/{name}": np.atleast_1d(values) for name, values in asdict(familiarity).items()}
+
+
+def _familiarity_in(arrays: Mapping[str, np.ndarray], group: str) -> Familiarity:
+    return Familiarity(
+        arrays[f"{group}/centre"], arrays[f"{group}/covariance"], arrays[f"{group}/limit"].item()
+    )
 
 
 def _probe_of(stream: StoredStream, preparation: Preparation) -> np.ndarray:
@@ -106,10 +134,10 @@ def _probe_of(stream: StoredStream, preparation: Preparation) -> np.ndarray:
 def read_detector(path: Path) -> StoredDetector:
     """A file of any released version. None of the code that it may hold is run."""
     if not path.is_file():
-        raise InputError(f"{path}: there is no such file. Name a results/NAME/detector.h5.")
+        raise InputError(f"{path}: there is no such file. Name a results/NAME/detector.h5, or general.")
     try:
         # From memory, since HDF5 refuses a file that this process has open with other options.
-        with h5py.File(io.BytesIO(_content_if_hdf5(path)), "r") as file:
+        with h5py.File(io.BytesIO(path.read_bytes() if is_hdf5(path) else b""), "r") as file:
             version = int(file.attrs[FORMAT_ATTRIBUTE])
             if version <= FORMAT_VERSION:
                 record = records.read(file)
@@ -127,11 +155,10 @@ def read_detector(path: Path) -> StoredDetector:
     )
 
 
-def _content_if_hdf5(path: Path) -> bytes:
-    """A long recording that is named by mistake should not be read whole."""
+def is_hdf5(path: Path) -> bool:
+    """By its first bytes: a long recording that is named by mistake should not be read whole."""
     with path.open("rb") as file:
-        start = file.read(len(HDF5_SIGNATURE))
-        return start + file.read() if start == HDF5_SIGNATURE else start
+        return file.read(len(HDF5_SIGNATURE)) == HDF5_SIGNATURE
 
 
 def _from_record(record: records.Record) -> StoredDetector:
@@ -143,12 +170,15 @@ def _from_record(record: records.Record) -> StoredDetector:
         cohorts = Cohorts(own.pop("cohort_genuine"), own.pop("cohort_spoof"), stream["cohort_size"])
         probe = arrays.get(f"probes/{name}")
         streams[name] = StoredStream(stream["feature"], stream["classifier"], own, cohorts, probe)
-    familiarity = None
-    if "familiarity/limit" in arrays:
-        centre, covariance, limit = (
-            arrays[f"familiarity/{name}"] for name in ("centre", "covariance", "limit")
+    device = None
+    if figures := meta.get("device"):
+        device = StoredDevice(
+            threshold=figures.pop("threshold"),
+            lowest_rate=figures.pop("lowest_rate"),
+            figures=figures,
+            familiarity=_familiarity_in(arrays, "device/familiarity"),
+            spoof_scores=arrays["device/spoof_scores"],
         )
-        familiarity = Familiarity(centre, covariance, limit.item())
     return StoredDetector(
         system=System(**meta["system"]),
         streams=streams,
@@ -158,10 +188,12 @@ def _from_record(record: records.Record) -> StoredDetector:
         threshold=meta["threshold"],
         dev_spoof_scores=arrays["dev_spoof_scores"],
         max_top_band_drop=meta["max_top_band_drop"],
-        familiarity=familiarity,
+        familiarity=_familiarity_in(arrays, "familiarity") if "familiarity/limit" in arrays else None,
         corpus=meta["corpus"],
         synthetic=meta["synthetic"],
         dev_figures=meta["dev"],
+        dev_genuine_scores=arrays.get("dev_genuine_scores"),
+        device=device,
     )
 
 

@@ -55,6 +55,7 @@ def run(
         calibration=fusion.calibration,
         threshold=fusion.threshold,
         dev_spoof_scores=llrs[~genuine],
+        dev_genuine_scores=llrs[genuine],
         familiarity=familiarity,
         corpus=corpus,
         synthetic=synthetic,

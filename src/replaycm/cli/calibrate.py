@@ -1,0 +1,19 @@
+"""`replaycm calibrate`."""
+
+from pathlib import Path
+
+from replaycm.cli.loading import load_detector
+from replaycm.detector.calibration import calibrate
+
+
+def main(
+    detector: str,
+    genuine: list[Path],
+    spoof: list[Path] | None,
+    output: Path,
+    channel: int | None,
+    trust_code: bool,
+) -> None:
+    original = load_detector(detector, trust_code=trust_code)
+    print(calibrate(original, genuine=genuine, spoof=spoof, output=output, channel=channel).summary)
+    print(f"Wrote {output}. Give it to replaycm score in place of {detector}.")

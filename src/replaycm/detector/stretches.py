@@ -1,0 +1,78 @@
+"""One verdict on a long recording, from those on its windows.
+
+An average would hide a replayed stretch, and the worst of many windows would condemn any long recording. So
+the evidence of neighbouring windows is summed, as in Page's CUSUM test, against a bar that grows with their
+number.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from replaycm.detector.verdicts import Verdict
+
+# Sums of independent log-likelihood ratios pass ln(windows / this) in at most this share of live recordings.
+# The limit below makes it much rarer.
+FALSE_STRETCH_RATE = 0.1
+MOST_OF_A_WINDOW = 0.4  # as a share of that bar: one odd utterance can span two windows, so it takes three
+# In nats. On a new device replays lie nearer to the threshold than on dev, so a rejection counts in itself.
+REJECTION = 0.5
+UNFAMILIAR = 2.0
+
+
+class Spoken(NamedTuple):
+    """A window that is no pause."""
+
+    start: float
+    end: float
+    verdict: Verdict
+
+
+def overall(windows: Sequence[Spoken], threshold: float) -> Verdict:
+    """That of the median window, of the unfamiliar ones if they are most, unless a stretch objects."""
+    unsure = [window for window in windows if window.verdict.decision == "unsure"]
+    sure = [window for window in windows if window.verdict.decision != "unsure"]
+    typical = _median(unsure if len(unsure) > len(sure) else sure)
+    return (objection(windows, threshold) if typical.decision == "genuine" else None) or typical
+
+
+def objection(windows: Sequence[Spoken], threshold: float) -> Verdict | None:
+    """The verdict on a stretch that is clearly replayed, or else on one that is unfamiliar throughout."""
+    shortfalls = (threshold - window.verdict.score for window in windows)
+    against = [shortfall + (REJECTION if shortfall >= 0 else 0) for shortfall in shortfalls]
+    if stretch := _clear_stretch(windows, against):
+        verdict = _median([window for window in stretch if window.verdict.score <= threshold])
+        finding = "sounds replayed."
+        if verdict.reason:
+            finding += f" {verdict.reason}"
+        return _placed(verdict, stretch, finding)
+    # An unfamiliar replay may score well, as upsampled ones do.
+    unfamiliar = [UNFAMILIAR if one.verdict.decision == "unsure" else -math.inf for one in windows]
+    if stretch := _clear_stretch(windows, unfamiliar):
+        verdict = _median([window for window in stretch if window.verdict.decision == "unsure"])
+        return _placed(verdict, stretch, f"cannot be judged. {verdict.reason}")
+    return None
+
+
+def _clear_stretch(windows: Sequence[Spoken], evidence: Sequence[float]) -> Sequence[Spoken]:
+    """The run of windows with the largest sum of evidence, or none if chance could give that sum."""
+    bar = math.log(max(1, len(windows)) / FALSE_STRETCH_RATE)
+    best, span, total, first = bar, slice(0), 0.0, 0
+    for place, amount in enumerate(evidence):
+        if total <= 0:
+            total, first = 0.0, place
+        total += math.copysign(min(abs(amount), MOST_OF_A_WINDOW * bar), amount)
+        if total > best:
+            best, span = total, slice(first, place + 1)
+    return windows[span]
+
+
+def _median(windows: Sequence[Spoken]) -> Verdict:
+    """Of an even number, the lower."""
+    verdicts = sorted((window.verdict for window in windows), key=lambda verdict: verdict.score)
+    return verdicts[(len(verdicts) - 1) // 2]
+
+
+def _placed(verdict: Verdict, stretch: Sequence[Spoken], finding: str) -> Verdict:
+    place = f"The stretch from {stretch[0].start:.0f} to {stretch[-1].end:.0f} s"
+    return Verdict(*verdict).because(f"{place} {finding}")
