@@ -1,4 +1,4 @@
-"""A sharp band-pass filter with no delay, in NumPy alone, since scipy.signal is slow to import."""
+"""Sharp filters with no delay, in NumPy alone, since scipy.signal is slow to import."""
 
 from functools import cache
 
@@ -14,12 +14,19 @@ BLOCK = 2048
 
 def band_passed(samples: np.ndarray, low: float, high: float) -> np.ndarray:
     """Keep `low` to `high`, in cycles a sample from 0 to 0.5. The gain at an edge is a half."""
-    padded = np.zeros(len(samples) + 2 * BLOCK, np.float32)
-    padded[TAPS // 2 : TAPS // 2 + len(samples)] = samples
+    return filtered(samples, _response(low, high), TAPS)
+
+
+def filtered(samples: np.ndarray, response: np.ndarray, taps: int) -> np.ndarray:
+    """In float32, through a symmetric filter with this spectrum. Blocks are quicker than one long FFT."""
+    block = 2 * (len(response) - 1)
+    hop = block - taps + 1
+    padded = np.zeros(-(-len(samples) // hop) * hop + taps - 1, np.float32)
+    padded[taps // 2 : taps // 2 + len(samples)] = samples
     # Overlap-save: the start of each filtered block has wrapped round, and is dropped.
-    spectra = np.fft.rfft(frames_of(padded, BLOCK, BLOCK - TAPS + 1), norm="ortho")
-    spectra *= _response(low, high)
-    return np.fft.irfft(spectra, norm="ortho")[:, TAPS - 1 :].reshape(-1)[: len(samples)]
+    spectra = np.fft.rfft(frames_of(padded, block, hop), norm="ortho")
+    spectra *= response
+    return np.fft.irfft(spectra, norm="ortho")[:, taps - 1 :].reshape(-1)[: len(samples)]
 
 
 @cache

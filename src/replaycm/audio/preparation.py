@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from replaycm.audio.filtering import band_passed
+from replaycm.audio.floors import over_floor
 from replaycm.audio.framing import to_samples
 from replaycm.audio.levelling import levelled
 from replaycm.audio.resampling_gap import gap_filled
@@ -13,7 +14,6 @@ from replaycm.audio.trimming import trim
 
 # Stored detectors depend on these values: to change one, add a field whose default is the old behaviour.
 FLOOR = 2.0**-15  # RMS: one step of 16-bit audio, which is 11 dB above its rounding noise
-FLOOR_PERIOD = 2**17
 FADE_MS = 5
 
 
@@ -40,14 +40,14 @@ class Preparation:
             # Each resampler shapes the top of the band in its own way, and each conversion adds rounding
             # noise. Log spectra show both however faint they are, so a fixed noise covers what is left.
             samples = band_passed(_faded(samples, self.sample_rate), 0, self.band_edge_hz / self.sample_rate)
-            samples = samples + np.resize(_floor(), len(samples))
+            samples = over_floor(samples, FLOOR, seed=0)
         return trim(samples, self.sample_rate) if self.trim else samples
 
 
 def _faded(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     """Resamplers also differ at the ends of a recording that starts or stops abruptly."""
     length = min(to_samples(FADE_MS, sample_rate), len(samples) // 2)
-    ramp = np.sin(np.linspace(0, np.pi / 2, length)) ** 2
+    ramp = _ramp(length)
     faded = samples.copy()
     faded[:length] *= ramp
     faded[::-1][:length] *= ramp
@@ -55,6 +55,5 @@ def _faded(samples: np.ndarray, sample_rate: int) -> np.ndarray:
 
 
 @cache
-def _floor() -> np.ndarray:
-    # NumPy promises that RandomState's numbers never change, and makes no such promise for its Generator.
-    return (FLOOR * np.random.RandomState(0).standard_normal(FLOOR_PERIOD)).astype(np.float32)
+def _ramp(length: int) -> np.ndarray:
+    return np.sin(np.linspace(0, np.pi / 2, length)) ** 2

@@ -1,6 +1,7 @@
 """A few numbers that say what a recording is like: its level, its spectrum, and how it behaves in time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -50,8 +51,8 @@ def traits_of(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     frames = _frames(signal, FRAME_MS, sample_rate)
     bin_hz = sample_rate / frames.shape[1]
     edges = [round(edge / bin_hz) for edge in FORMANT_EDGES]
-    spectra = np.concatenate([power[:, : edges[-1]].copy() for power in _power_spectra(frames)])
-    formants = _band_sums(spectra, pairwise(edges))
+    spectra = np.concatenate(list(_power_spectra(frames, edges[-1])))
+    formants = _band_sums(spectra, edges)
     energy = formants.sum(axis=1, dtype=np.float64) * scale**2
     sound = _is_sound(energy)
     level = max(float(energy[sound].mean()), SILENT_POWER)
@@ -66,8 +67,8 @@ def traits_of(samples: np.ndarray, sample_rate: int) -> np.ndarray:
             100 * np.mean(energy < SILENT_POWER),
             _decibels(1 + int(np.argmin(energy < level * 10 ** (-PADDING_DB / 10)))),
             _decibels(min(np.count_nonzero(sound) * FRAME_MS / 2000, AMPLE_SECONDS)),
-            *_decibels(bands.mean(axis=0)),
-            *_decibels(np.sort(bands, axis=0)[len(bands) // 10]),
+            *_decibels(bands.mean(axis=0)).tolist(),
+            *_decibels(np.sort(bands, axis=0)[len(bands) // 10]).tolist(),
             _sustain(frames, sound),
             _breadth(shapes),
             _movement(formants),
@@ -81,8 +82,9 @@ def _band_powers(signal: np.ndarray, sample_rate: int) -> np.ndarray:
     frames = _frames(signal, LONG_FRAME_MS, sample_rate)
     length = frames.shape[1]
     edges = [round(edge * length / sample_rate) for edge in BAND_EDGES]
-    bins = [*pairwise(edges), (round((1 - TOP_SHARE) * length / 2), length // 2)]
-    return np.concatenate([_band_sums(power, bins) for power in _power_spectra(frames)])
+    top = [round((1 - TOP_SHARE) * length / 2), length // 2]
+    blocks = _power_spectra(frames, length // 2)
+    return np.concatenate([np.hstack([_band_sums(power, edges), _band_sums(power, top)]) for power in blocks])
 
 
 def _is_sound(energy: np.ndarray) -> np.ndarray:
@@ -132,17 +134,26 @@ def _frames(signal: np.ndarray, milliseconds: float, sample_rate: int) -> np.nda
     return frames_of(signal, 2 * hop, hop)
 
 
-def _power_spectra(frames: np.ndarray) -> Iterator[np.ndarray]:
-    """Blocks of (frames, bins below half the rate), scaled so that a frame's bins sum to its mean square."""
-    window = np.hanning(frames.shape[1] + 1)[:-1].astype(np.float32)
-    window /= np.sqrt(np.square(window).sum() / 2)
+def _power_spectra(frames: np.ndarray, bins: int) -> Iterator[np.ndarray]:
+    """Blocks of (frames, lowest bins), scaled so that all of a frame's bins would sum to its mean square."""
+    window = _window(frames.shape[1])
     for start in range(0, len(frames), FRAMES_AT_ONCE):
-        spectra = np.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window, norm="ortho")
-        yield np.square(np.abs(spectra[:, :-1]))
+        spectra = np.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window, norm="ortho")[:, :bins]
+        yield np.square(spectra.real) + np.square(spectra.imag)
 
 
-def _band_sums(spectra: np.ndarray, bins: Iterable[tuple[int, int]]) -> np.ndarray:
-    return np.stack([spectra[:, start:stop].sum(axis=1) for start, stop in bins], axis=1)
+@cache
+def _window(length: int) -> np.ndarray:
+    window = np.hanning(length + 1)[:-1].astype(np.float32)
+    return window / np.sqrt(np.square(window).sum() / 2)
+
+
+def _band_sums(spectra: np.ndarray, edges: list[int]) -> np.ndarray:
+    """Between rising edges. A band past the last bin is empty."""
+    starts = [edge for edge in edges[:-1] if edge < spectra.shape[1]]
+    sums = np.zeros((len(spectra), len(edges) - 1), spectra.dtype)
+    sums[:, : len(starts)] = np.add.reduceat(spectra[:, : edges[-1]], starts, axis=1)
+    return sums
 
 
 def _shares(powers: np.ndarray) -> np.ndarray:
