@@ -71,13 +71,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     score.add_argument("--format", choices=["csv", "jsonl"], default="csv", dest="output_format")
     score.add_argument(
-        "--false-alarm-rate", type=float, metavar="RATE", help="accept this fraction of dev's spoofs"
+        "--false-alarm-rate",
+        type=float,
+        metavar="RATE",
+        help="accept this fraction of the spoofs it has seen",
     )
     score.add_argument("--window", type=float, metavar="SECONDS", help="a row for each window of this length")
     score.add_argument("--cores", type=_positive, metavar="N", help="default: all")
 
     calibrate = detector_command("calibrate", "Fit a copy of a detector to recordings from your own device.")
-    recordings: dict[str, Any] = {"type": Path, "action": "append", "metavar": "FOLDER"}
+    recordings: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FOLDER"}
     calibrate.add_argument("--genuine", **recordings, required=True, help="live speech: ten files or more")
     calibrate.add_argument("--spoof", **recordings, help="replays that the same device recorded")
     calibrate.add_argument("--output", type=Path, required=True, metavar="NEW.h5", help="a new file")

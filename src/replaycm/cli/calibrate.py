@@ -1,5 +1,6 @@
 """`replaycm calibrate`."""
 
+import sys
 from pathlib import Path
 
 from replaycm.cli.loading import load_detector
@@ -14,6 +15,7 @@ def main(
     channel: int | None,
     trust_code: bool,
 ) -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # for any file name
     original = load_detector(detector, trust_code=trust_code)
     print(calibrate(original, genuine=genuine, spoof=spoof, output=output, channel=channel).summary)
     print(f"Wrote {output}. Give it to replaycm score in place of {detector}.")

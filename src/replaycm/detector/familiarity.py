@@ -36,7 +36,8 @@ TAIL_EXPONENT = 1 / 3  # in ASVspoof 2019 PA, distances twice as large are about
 ABOVE_TELEPHONE = COMPARED.index(TRAITS.index("power from 4200 to 5600 Hz"))
 EMPTY_DEVIATIONS = 4.5
 TRAINING_WEIGHT = 10  # in a device's covariance, the training audio's counts as so many recordings
-UNKNOWN_SPREAD = 10.0  # of each trait, where the file says nothing about the training audio
+# Where a file says nothing about its training audio, only a gross difference from the device counts.
+UNKNOWN_SPREAD, UNKNOWN_LIMIT = 10.0, 4.0 * len(COMPARED)
 
 Gaussian = tuple[np.ndarray, np.ndarray]  # a centre and a covariance
 
@@ -114,7 +115,7 @@ class Familiarity:
 
         rows = np.asarray(traits, np.float64)[:, COMPARED]
         centre, covariance, limit = _fitted(rows, np.asarray(groups), gaussian)
-        return cls(centre, covariance, max(limit, training.limit if training else 0))
+        return cls(centre, covariance, max(limit, training.limit if training else UNKNOWN_LIMIT))
 
     def doubt(self, traits: np.ndarray) -> str | None:
         """Why a decision on the recording with these traits would be a guess, or None if it would not."""

@@ -81,13 +81,13 @@ def metadata(detector: StoredDetector) -> dict[str, Any]:
         "preparation": asdict(detector.preparation),
         "channel": detector.channel,
         "calibration": detector.calibration._asdict(),
-        "threshold": float(detector.threshold),
+        "threshold": float((device or detector).threshold),
         "max_top_band_drop": detector.max_top_band_drop,
         "corpus": detector.corpus,
         "synthetic": bool(detector.synthetic),
         "dev": dict(detector.dev_figures),
         "device": device
-        and {"threshold": device.threshold, "lowest_rate": device.lowest_rate, **device.figures},
+        and {"trained_threshold": detector.threshold, "lowest_rate": device.lowest_rate, **device.figures},
     }
 
 
@@ -170,10 +170,11 @@ def _from_record(record: records.Record) -> StoredDetector:
         cohorts = Cohorts(own.pop("cohort_genuine"), own.pop("cohort_spoof"), stream["cohort_size"])
         probe = arrays.get(f"probes/{name}")
         streams[name] = StoredStream(stream["feature"], stream["classifier"], own, cohorts, probe)
-    device = None
+    threshold, device = meta["threshold"], None
     if figures := meta.get("device"):
+        threshold = figures.pop("trained_threshold")
         device = StoredDevice(
-            threshold=figures.pop("threshold"),
+            threshold=meta["threshold"],
             lowest_rate=figures.pop("lowest_rate"),
             figures=figures,
             familiarity=_familiarity_in(arrays, "device/familiarity"),
@@ -185,7 +186,7 @@ def _from_record(record: records.Record) -> StoredDetector:
         preparation=Preparation(**meta["preparation"]),
         channel=meta["channel"],
         calibration=Calibration(**meta["calibration"]),
-        threshold=meta["threshold"],
+        threshold=threshold,
         dev_spoof_scores=arrays["dev_spoof_scores"],
         max_top_band_drop=meta["max_top_band_drop"],
         familiarity=_familiarity_in(arrays, "familiarity") if "familiarity/limit" in arrays else None,

@@ -196,7 +196,9 @@ class Detector:
         start = 0
         for samples in windows_of(chunks, length):
             end = start + len(samples)
-            yield Window(start / self.sample_rate, end / self.sample_rate, self._on_window(samples))
+            is_stub = start > 0 and len(samples) < min(length, MIN_WINDOW_SECONDS * self.sample_rate)
+            verdict = None if is_stub else self._on_window(samples)
+            yield Window(start / self.sample_rate, end / self.sample_rate, verdict)
             start = end
 
     def _on_window(self, samples: np.ndarray) -> Verdict | None:

@@ -19,15 +19,16 @@ from scipy.stats import genlogistic, norm
 ONE_DEVICE_SPREAD, SPREAD_DOUBT = np.log(0.85), 0.45  # against dev's, which mixes devices
 MAX_SKEW, SKEW_DOUBT = 1.2, 0.3
 SKEW_PRIOR_SCORES = 100  # dev's skew counts for half if it rests on so many scores
-NEW_DEVICE_GAP, GAP_DOUBT = np.log(0.8), 0.35  # classes lie closer on a device that training did not hear
+NEW_DEVICE_GAP, GAP_DOUBT = np.log(0.9), 0.25  # classes lie closer on a device that training did not hear
 STRAY_SHARE = 0.03  # of recordings, which may be anything
 # The recordings may be of one speaker, room or loudspeaker. The median of others differs by so many spreads.
-OTHER_SPEAKERS, OTHER_LOUDSPEAKERS = 0.5, 0.5
+OTHERS = 0.5
 
 # With no replays only misses can be known, so they are bounded: more tightly where a mere guess about the
 # replays would raise the trained threshold than where the live scores force it down.
 BLIND_MISSES_RAISED, BLIND_MISSES_LOWERED = 0.025, 0.04
-FEW_ENOUGH_MISSES = 0.01  # the trained threshold is not lowered to avoid fewer
+# The threshold is not lowered to avoid fewer misses, nor raised on a guess to avoid fewer false alarms.
+FEW_ENOUGH_MISSES, FEW_ENOUGH_GUESSED = 0.01, 0.05
 
 MAX_SCORES = 200  # more would only make the model surer of its own shape than it should be
 DRAWS = 4000
@@ -93,11 +94,11 @@ def fit_threshold(
     """The least expected sum of the two error rates, within limits on the misses. `spoof` may be empty."""
     random = np.random.default_rng(0)
     dev_live, dev_replay = _Scores.of_dev(dev_genuine), _Scores.of_dev(dev_spoof)
-    live = _for_others(_posterior(genuine, dev_live, random), OTHER_SPEAKERS, random)
+    live = _posterior(genuine, dev_live, random)
     if len(spoof):
         # Dev's replays spread over many loudspeakers, and these may come from one.
         prior = replace(dev_replay, spread=np.minimum(dev_replay.spread, dev_live.spread))
-        replay = _for_others(_posterior(spoof, prior, random), OTHER_LOUDSPEAKERS, random)
+        replay = _posterior(spoof, prior, random)
     else:
         gap = max(0, dev_live.median - dev_replay.median) * random.lognormal(NEW_DEVICE_GAP, GAP_DOUBT, DRAWS)
         spread = dev_replay.spread * random.lognormal(ONE_DEVICE_SPREAD, SPREAD_DOUBT, DRAWS)
@@ -117,8 +118,13 @@ def _best_threshold(live: _Scores, replay: _Scores, trained: float, *, is_blind:
     if is_blind:
         highest = float(np.clip(trained, missing(BLIND_MISSES_RAISED), missing(BLIND_MISSES_LOWERED)))
     places = np.linspace(lowest, highest, 200)
-    errors = [live.share_below(place).mean() + 1 - replay.share_below(place).mean() for place in places]
-    return float(places[np.argmin(errors)])
+    misses = np.array([live.share_below(place).mean() for place in places])
+    false_alarms = np.array([1 - replay.share_below(place).mean() for place in places])
+    if is_blind:
+        false_alarms = np.maximum(
+            false_alarms, min(FEW_ENOUGH_GUESSED, np.interp(trained, places, false_alarms))
+        )
+    return float(places[np.argmin(misses + false_alarms)])
 
 
 def _posterior(scores: np.ndarray, dev: _Scores, random: np.random.Generator) -> _Scores:
@@ -139,12 +145,9 @@ def _posterior(scores: np.ndarray, dev: _Scores, random: np.random.Generator) ->
     prior = norm.logpdf(log_spread, usual, SPREAD_DOUBT) + norm.logpdf(skew, dev.skew, SKEW_DOUBT)
     # Evenly through the cumulative weights, which is steadier than drawing at random.
     drawn = np.searchsorted(np.cumsum(softmax(evidence + prior)), (random.permutation(DRAWS) + 0.5) / DRAWS)
-    return _Scores(median[drawn], np.exp(log_spread[drawn]), skew[drawn])
-
-
-def _for_others(scores: _Scores, difference: float, random: np.random.Generator) -> _Scores:
-    shifts = difference * scores.spread * random.standard_normal(DRAWS)
-    return _Scores(scores.median + shifts, scores.spread, scores.skew)
+    # Scores that lie close together say nothing about how far those of others lie from them.
+    shifts = OTHERS * np.exp(np.maximum(log_spread[drawn], usual)) * random.standard_normal(DRAWS)
+    return _Scores(median[drawn] + shifts, np.exp(log_spread[drawn]), skew[drawn])
 
 
 def _rate(shares: np.ndarray) -> Rate:
