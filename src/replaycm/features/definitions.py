@@ -28,6 +28,8 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "cqcc": {"type": "cqcc"},
     "cqcc_v2": {"type": "cqcc", "coefficients": 20, "log_energy": True, "normalize": "cmvn"},
     "lfcc_raw": {"type": "cepstrum", "scale": "linear", "filters": 70, "normalize": "none"},
+    "spectrogram": {"type": "spectrogram"},
+    "cepstrogram": {"type": "cepstrogram"},
     "ripple": {"type": "ripple"},
     "ripple_short": {"type": "ripple", "frame_ms": 64},
     "echo": {"type": "echo"},

@@ -1,4 +1,4 @@
-"""The long-frame spectrogram behind the types that give one vector an utterance."""
+"""The long-frame spectrogram behind `spectrogram`, and the types that give one vector an utterance."""
 
 from collections.abc import Iterator
 
@@ -16,8 +16,8 @@ def frame_length(frame_ms: float, sample_rate: int) -> int:
     return 4 * to_samples(frame_ms / 4, sample_rate)
 
 
-def log_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
-    """Blocks of (frames, bins) log power, from Hann frames that overlap by three quarters.
+def power_spectrogram(samples: np.ndarray, length: int, hop: int) -> Iterator[np.ndarray]:
+    """Blocks of (frames, bins), from Hann frames. White noise gives its own power in each bin.
 
     Hamming's side lobes would bury the weak band below 80 Hz. So would the edge that padding leaves, so a
     recording shorter than a frame gets a shorter window.
@@ -26,9 +26,14 @@ def log_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
 
     window = np.hanning(min(length, len(samples)) + 2)[1:-1]
     window = (window / np.linalg.norm(window)).astype(np.float32)
-    frames, step = frames_of(samples, len(window), length // 4), max(4, BLOCK_POINTS // length)
+    frames, step = frames_of(samples, len(window), hop), max(4, BLOCK_POINTS // length)
     for first in range(0, len(frames), step):
-        yield np.log(np.abs(rfft(frames[first : first + step] * window, length)) ** 2 + POWER_FLOOR)
+        yield np.abs(rfft(frames[first : first + step] * window, length)) ** 2
+
+
+def log_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
+    """Its logarithm, from frames that overlap by three quarters."""
+    return (np.log(block + POWER_FLOOR) for block in power_spectrogram(samples, length, length // 4))
 
 
 def band_means(values: ArrayLike, edges: np.ndarray) -> np.ndarray:
