@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,11 @@ def reference_data():
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("neural") and not find_spec("torch"):
+        pytest.skip("PyTorch is not installed: pip install '.[neural]'")
 
 
 @pytest.hookimpl(wrapper=True)

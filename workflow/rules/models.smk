@@ -1,15 +1,19 @@
 @cache
 def candidate_paths(experiment, stream):
-    train = experiment.train
+    train, dev = experiment.train, experiment.dev if stream.model_settings.stops_on_dev else None
     return tuple(
         JOBS.output(
             "train",
             input=dict(
                 features=[features_path(experiment, stream, shard) for shard in train.shards],
                 labels=labels_path(train),
+                dev_features=(
+                    [features_path(experiment, stream, shard) for shard in dev.shards] if dev else []
+                ),
+                dev_labels=labels_path(dev) if dev else [],
             ),
             params=dict(model=stream.model, settings=candidate),
-            needs=job_needs.for_training(train.seconds, candidate.size, candidate.passes),
+            needs=job_needs.for_training(train.seconds, candidate),
             code=[stream.model_module],
             stream=stream.name,
         )
@@ -22,6 +26,8 @@ rule train:
     input:
         features=JOBS.input("features"),
         labels=JOBS.input("labels"),
+        dev_features=JOBS.input("dev_features"),
+        dev_labels=JOBS.input("dev_labels"),
     output:
         "results/cache/train/{cache_key}.h5",
     log:
@@ -31,12 +37,14 @@ rule train:
     resources:
         mem_mb=JOBS.mem_mb,
         runtime=JOBS.runtime,
+        gpu=JOBS.gpus,
     params:
         model=JOBS.param("model"),
         settings=JOBS.param("settings"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages train"
-        " --features {input.features:q} --labels {input.labels:q} --model {params.model:q}"
+        " --features {input.features:q} --labels {input.labels:q} --dev-features {input.dev_features:q}"
+        " --dev-labels {input.dev_labels:q} --model {params.model:q}"
         " --settings {params.settings:q} --threads {threads} --output {output:q} &> {log:q}"
 
 

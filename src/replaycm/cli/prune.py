@@ -8,10 +8,10 @@ from pathlib import Path
 from replaycm.pipeline.code_identity import KEY_LENGTH
 from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
 from replaycm.pipeline.paths import CACHE, PLAN, RESULTS, lock_cache
-from replaycm.support.atomic import PARTIAL, remove
+from replaycm.support.atomic import CHECKPOINT, PARTIAL, remove
 from replaycm.support.errors import InputError
 
-ENTRY = re.compile(rf"\.?([0-9a-f]{{{KEY_LENGTH}}})(\.h5|\.json|\.log)?(\.[0-9a-f]+{PARTIAL})?")
+ENTRY = re.compile(rf"\.?([0-9a-f]{{{KEY_LENGTH}}})(\.h5|\.json|\.log|\{CHECKPOINT})?(\.[0-9a-f]+{PARTIAL})?")
 
 
 def main(dry_run: bool) -> None:

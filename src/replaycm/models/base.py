@@ -6,6 +6,9 @@ Each module or package here that defines these three names is a kind of model, u
 - `fit(genuine, spoof, settings, threads)`, from two `Utterances` to named arrays;
 - `Model(arrays)`, whose `score(frames)` is one utterance's log-likelihood ratio.
 
+If its settings say that it `stops_on_dev`, `fit` also gets `dev`, the same two classes of that subset, and
+`checkpoint`, a path whose file outlasts a kill and is removed once the model is stored.
+
 A kind is imported only when it is used, so a linear stream neither loads Numba nor is retrained after an edit
 to the GMM.
 """
@@ -16,7 +19,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Protocol, Self
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -42,8 +45,20 @@ class TooLittleDataError(InputError):
     """Train cannot support this candidate. A stream goes on without it, if it has others."""
 
 
+class TrainingNeeds(NamedTuple):
+    seconds: float
+    megabytes: float
+    threads: int = 1
+    gpus: int = 0
+
+
 @dataclass(frozen=True)
 class ModelSettings(Section):
+    stops_on_dev: ClassVar[bool] = False
+
+    def check(self) -> None:
+        """Raise `InputError` if this installation cannot train it."""
+
     def candidates(self) -> list[Self]:
         """The models to train, smallest first. The one with the lowest dev EER is kept."""
         return [self]
@@ -57,6 +72,11 @@ class ModelSettings(Section):
     def passes(self) -> int:
         """How often training goes through the frames. With `size`, it sets a cluster job's run time."""
         return 1
+
+    @property
+    def needs(self) -> TrainingNeeds | None:
+        """In place of those two, for a model whose cost follows its settings and not the size of train."""
+        return None
 
 
 def model_module(kind: str) -> ModuleType:

@@ -100,6 +100,9 @@ class Jobs:
     def threads(self, wildcards: Any) -> int:
         return self._recipe(wildcards).needs.threads
 
+    def gpus(self, wildcards: Any) -> int:
+        return self._recipe(wildcards).needs.gpus
+
     def mem_mb(self, wildcards: Any, attempt: int) -> int:
         return attempt * self._recipe(wildcards).needs.mem_mb
 

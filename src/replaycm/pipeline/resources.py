@@ -4,7 +4,10 @@ The rates are about five times those measured on one 2021 server core: a schedul
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from replaycm.models.base import ModelSettings
 
 BYTES_A_SECOND = 12_000  # of audio: a well-compressed 16 kHz FLAC, so that other files are overestimated
 BASE_MB = 600
@@ -16,10 +19,11 @@ class Resources(NamedTuple):
     threads: int
     mem_mb: int
     runtime: int  # minutes
+    gpus: int = 0
 
     @classmethod
-    def of(cls, *, seconds: float = 0, megabytes: float = 0, threads: int = 1) -> Self:
-        return cls(threads, BASE_MB + math.ceil(megabytes), BASE_MINUTES + math.ceil(seconds / 60))
+    def of(cls, *, seconds: float = 0, megabytes: float = 0, threads: int = 1, gpus: int = 0) -> Self:
+        return cls(threads, BASE_MB + math.ceil(megabytes), BASE_MINUTES + math.ceil(seconds / 60), gpus)
 
 
 SMALL_JOB = Resources.of()
@@ -46,7 +50,11 @@ def _pass_seconds(audio_seconds: float, components: int) -> float:
     return 100 * audio_seconds * 5e-6 * (1 + components / 200)
 
 
-def for_training(audio_seconds: float, size: int | None, passes: int) -> Resources:
+def for_training(audio_seconds: float, model: "ModelSettings") -> Resources:
+    if needs := model.needs:
+        reading = 3 * _pass_seconds(audio_seconds, 0)
+        return Resources.of(**needs._replace(seconds=needs.seconds + reading)._asdict())
+    size, passes = model.size, model.passes
     if size is None:  # a covariance matrix of the longest vectors allowed
         return Resources.of(seconds=passes * _pass_seconds(audio_seconds, 0), megabytes=600)
     seconds = passes * _pass_seconds(audio_seconds, size)

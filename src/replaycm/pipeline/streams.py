@@ -115,6 +115,9 @@ def _stream(name: str, settings: Settings) -> Stream:
         raise InputError(f"{prefix}{model}: give a mapping of settings, as for {model} at the top level.")
     shared = getattr(settings, model)
     model_settings = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{model}.")
+    if name in settings.streams:
+        with about_setting(f"{prefix}model: "):
+            model_settings.check()
     if feature["type"] == "python" and name in settings.streams:
         with_sources(name, feature)  # a missing or broken file is a fault of the settings
     if feature["type"] == "librosa" and name in settings.streams:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PARTIAL = ".partial"
+CHECKPOINT = ".checkpoint"
 
 
 @contextmanager

@@ -5,7 +5,8 @@ Each flag is a parameter of the stage's `run`, which gets it as its annotation s
 - an input as a `Path`, or else loaded as that record; `list` or `Iterator` for several, `| None` for at most
   one;
 - a param from its JSON;
-- `threads` and `output` as they are. A stage without `output` returns a record, which is saved there.
+- `threads` and `output` as they are. A stage without `output` returns a record, which is saved there;
+- `checkpoint`, a path beside the output for a long job to resume from. It is removed when the job succeeds.
 """
 
 import gc
@@ -19,7 +20,7 @@ from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
-from replaycm.support.atomic import atomically
+from replaycm.support.atomic import CHECKPOINT, atomically
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import job_errors
 
@@ -38,13 +39,15 @@ def run_job(stage: str, recipe: "Recipe", output: Path, threads: int = 1) -> Non
     kinds = get_type_hints(run)
     arguments = {name: _loaded(kinds[name], list(map(Path, paths))) for name, paths in recipe.input.items()}
     arguments |= {name: restored(kinds[name], json.loads(text), {}) for name, text in recipe.params.items()}
+    checkpoint = output.with_suffix(CHECKPOINT)
     with atomically(output) as partial:
-        extras = {"threads": threads, "output": partial}
+        extras = {"threads": threads, "output": partial, "checkpoint": checkpoint}
         with errors_in(f"in the stream {recipe.stream}" if recipe.stream else ""):
             record = run(**arguments, **{name: value for name, value in extras.items() if name in kinds})
         if "output" not in kinds:
             save(partial, record)
         recipe.check_nothing_changed()
+    checkpoint.unlink(missing_ok=True)
 
 
 def _loaded(kind: Any, paths: list[Path]) -> Any:

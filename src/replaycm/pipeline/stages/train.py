@@ -21,14 +21,27 @@ class TrainedModel:
 
 
 def run(
-    features: list[Path], labels: Labels, model: str, settings: dict[str, Any], threads: int
+    features: list[Path],
+    labels: Labels,
+    dev_features: list[Path],
+    dev_labels: Labels | None,
+    model: str,
+    settings: dict[str, Any],
+    threads: int,
+    checkpoint: Path,
 ) -> TrainedModel:
+    """Dev is given only for a model that stops on it."""
     module = model_module(model)
     typed = module.Settings(**settings)
-    genuine, spoof = (
-        SelectedFrames(features, compress(labels.ids, of)) for of in (labels.genuine, ~labels.genuine)
-    )
+    stopping = {"dev": _classes(dev_features, dev_labels), "checkpoint": checkpoint} if dev_labels else {}
     try:
-        return TrainedModel(model, typed.size, module.fit(genuine, spoof, typed, threads), "")
+        arrays = module.fit(*_classes(features, labels), typed, threads, **stopping)
     except TooLittleDataError as error:
         return TrainedModel(model, typed.size, {}, str(error))
+    return TrainedModel(model, typed.size, arrays, "")
+
+
+def _classes(features: list[Path], labels: Labels) -> tuple[SelectedFrames, ...]:
+    return tuple(
+        SelectedFrames(features, compress(labels.ids, of)) for of in (labels.genuine, ~labels.genuine)
+    )
