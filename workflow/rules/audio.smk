@@ -48,7 +48,9 @@ def decoded_path(experiment, shard):
             recordings=recordings_path(shard),
             demo_folder=demo_audio_path(experiment, shard) if shard.is_demo else [],
         ),
-        params=dict(sample_rate=experiment.settings.sample_rate, channel=shard.channel),
+        params=dict(
+            sample_rate=experiment.settings.sample_rate, channel=shard.channel, is_speech=shard.is_speech
+        ),
         needs=job_needs.for_signals(shard.size),
     )
 
@@ -69,26 +71,32 @@ rule decode:
     params:
         sample_rate=JOBS.param("sample_rate"),
         channel=JOBS.param("channel"),
+        is_speech=JOBS.param("is_speech"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages decode"
         " --recordings {input.recordings:q} --demo-folder {input.demo_folder:q}"
-        " --sample-rate {params.sample_rate:q} --channel {params.channel:q} --output {output:q} &> {log:q}"
+        " --sample-rate {params.sample_rate:q} --channel {params.channel:q}"
+        " --is-speech {params.is_speech:q} --output {output:q} &> {log:q}"
 
 
 @cache
 def corpus_table_path(experiment, corpus):
-    demo_folders = {shard: demo_audio_path(experiment, shard) for shard in corpus.shards if shard.is_demo}
+    demo_folders = {
+        shard: demo_audio_path(experiment, shard) for shard in corpus.stored_shards() if shard.is_demo
+    }
     return JOBS.listed(corpus.table(demo_folders))
 
 
 @cache
 def screened_paths(experiment):
-    fitted_on = [decoded_path(experiment, shard) for shard in experiment.corpus.shards_before_eval]
+    fitted_on = [
+        decoded_path(experiment, shard) for shard in experiment.corpus.stored_shards(["train", "dev"])
+    ]
     return [
         JOBS.output(
             "screen",
             input=dict(
-                audio=[decoded_path(experiment, shard) for shard in corpus.shards],
+                audio=[decoded_path(experiment, shard) for shard in corpus.stored_shards()],
                 table=corpus_table_path(experiment, corpus),
                 fitted_on=fitted_on if corpus.test_name else [],
             ),
@@ -125,15 +133,65 @@ rule screen:
         " --is-auto {params.is_auto:q} --output {output:q} &> {log:q}"
 
 
+def sounds_paths(experiment, name):
+    return [decoded_path(experiment, shard) for shard in experiment.sounds[name]]
+
+
+def replayed_path(experiment, shard):
+    return JOBS.output(
+        "replay",
+        input=dict(
+            audio=decoded_path(experiment, shard.source),
+            originals=JOBS.listed(shard.originals),
+            rooms=sounds_paths(experiment, "rooms"),
+            noises=sounds_paths(experiment, "noise"),
+            loudspeakers=sounds_paths(experiment, "loudspeakers"),
+        ),
+        params=dict(
+            settings=replace(experiment.settings.simulate_replay, loudspeakers=None),  # it is an input
+            number=shard.attack,
+            sample_rate=experiment.settings.sample_rate,
+        ),
+        needs=job_needs.for_transforms(shard.size),
+    )
+
+
+rule replay:
+    """A shard's genuine recordings as an attacker would record them and play them back."""
+    input:
+        audio=JOBS.input("audio"),
+        originals=JOBS.input("originals"),
+        rooms=JOBS.input("rooms"),
+        noises=JOBS.input("noises"),
+        loudspeakers=JOBS.input("loudspeakers"),
+    output:
+        "results/cache/replay/{cache_key}.h5",
+    log:
+        "results/cache/replay/{cache_key}.log",
+    priority: 30
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        settings=JOBS.param("settings"),
+        number=JOBS.param("number"),
+        sample_rate=JOBS.param("sample_rate"),
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages replay"
+        " --audio {input.audio:q} --originals {input.originals:q} --rooms {input.rooms:q}"
+        " --noises {input.noises:q} --loudspeakers {input.loudspeakers:q} --settings {params.settings:q}"
+        " --number {params.number:q} --sample-rate {params.sample_rate:q} --output {output:q} &> {log:q}"
+
+
 def augmented_path(experiment, shard):
     # The folders are inputs, and one more copy leaves the others as they are.
     settings = replace(experiment.settings.augment, rooms=None, noise=None, copies=1)
     return JOBS.output(
         "augment",
         input=dict(
-            audio=decoded_path(experiment, shard.source),
-            rooms=[decoded_path(experiment, sounds) for sounds in experiment.sounds["rooms"]],
-            noises=[decoded_path(experiment, sounds) for sounds in experiment.sounds["noise"]],
+            audio=audio_path(experiment, shard.source),
+            rooms=sounds_paths(experiment, "rooms"),
+            noises=sounds_paths(experiment, "noise"),
         ),
         params=dict(settings=settings, number=shard.copy, sample_rate=experiment.settings.sample_rate),
         needs=job_needs.for_transforms(shard.size),
@@ -168,7 +226,7 @@ rule augment:
 def stressed_path(experiment, shard):
     return JOBS.output(
         "stress",
-        input=dict(audio=decoded_path(experiment, shard.source)),
+        input=dict(audio=audio_path(experiment, shard.source)),
         params=dict(condition=shard.condition, sample_rate=experiment.settings.sample_rate),
         needs=job_needs.for_transforms(shard.size),
     )
@@ -196,5 +254,7 @@ rule stress:
 
 @cache
 def audio_path(experiment, shard):
-    path_of = augmented_path if shard.copy else stressed_path if shard.condition else decoded_path
+    if not shard.source:
+        return decoded_path(experiment, shard)
+    path_of = augmented_path if shard.copy else stressed_path if shard.condition else replayed_path
     return path_of(experiment, shard)

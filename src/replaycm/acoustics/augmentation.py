@@ -11,15 +11,17 @@ from replaycm.acoustics.chains import OneOf, Signal, Sometimes, Transform, apply
 from replaycm.acoustics.codecs import Codec
 from replaycm.acoustics.devices import Microphone
 from replaycm.acoustics.levels import Clipping
-from replaycm.acoustics.noise import Noise, RecordedNoise
-from replaycm.acoustics.rooms import MeasuredResponse, Room
-from replaycm.acoustics.timing import Crop
+from replaycm.acoustics.noise import Hum, Noise, RecordedNoise
+from replaycm.acoustics.rooms import MeasuredResponse, Reflections, Room
+from replaycm.acoustics.timing import Crop, Speed
 from replaycm.support.errors import InputError
 
 Probability = Annotated[float, Ge(0), Le(1)]
 Decibels = Annotated[float, Ge(-20), Le(100)]
 DecaySeconds = Annotated[float, Ge(0.02), Le(5)]
 CropSeconds = Annotated[float, Ge(0.1), Le(600)]
+Factor = Annotated[float, Ge(0.5), Le(2)]
+LowCut = Annotated[float, Ge(5), Le(1000)]
 Kilobits = Annotated[float, Ge(8), Le(256)]
 
 
@@ -33,12 +35,17 @@ class AugmentSettings:
     seed: Annotated[int, Ge(0)] = 0
     rooms: str | None = None  # a folder of impulse responses, for half of the rooms
     noise: str | None = None  # a folder of recordings, for half of the noise
+    speed_probability: Probability = 0.0
+    speed: tuple[Factor, Factor] = (0.9, 1.3)
+    reflections_probability: Probability = 0.0
     room_probability: Probability = 0.3
     decay_seconds: tuple[DecaySeconds, DecaySeconds] = (0.1, 0.7)
     direct_db: tuple[Decibels, Decibels] = (5.0, 25.0)
     noise_probability: Probability = 0.8
     snr_db: tuple[Decibels, Decibels] = (15.0, 45.0)
+    hum_probability: Probability = 0.0
     microphone_probability: Probability = 0.7
+    low_cut_hz: tuple[LowCut, LowCut] = (20.0, 130.0)
     clipping_probability: Probability = 0.1
     codec_probability: Probability = 0.4
     codec_kilobits: tuple[Kilobits, Kilobits] = (16.0, 64.0)
@@ -69,10 +76,13 @@ def _chain(
     kilobits = pair(settings.codec_kilobits)
     codec = OneOf([Codec("opus", kilobits), Codec("aac", kilobits), Codec("mp3", kilobits)])
     return {
+        "speed": Sometimes(settings.speed_probability, Speed(pair(settings.speed))),
+        "reflections": Sometimes(settings.reflections_probability, Reflections()),
         "room": Sometimes(settings.room_probability, room),
         "crop": Sometimes(settings.crop_probability, Crop(pair(settings.crop_seconds))),
         "noise": Sometimes(settings.noise_probability, noise),
-        "microphone": Sometimes(settings.microphone_probability, Microphone()),
+        "hum": Sometimes(settings.hum_probability, Hum(pair(settings.snr_db))),
+        "microphone": Sometimes(settings.microphone_probability, Microphone(pair(settings.low_cut_hz))),
         "clipping": Sometimes(settings.clipping_probability, Clipping()),
         "codec": Sometimes(settings.codec_probability, codec),
     }

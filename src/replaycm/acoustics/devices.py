@@ -1,4 +1,4 @@
-"""The frequency responses of microphones, loudspeakers and the telephone.
+"""The frequency responses of microphones and the telephone.
 
 A band's edge is where it is 3 dB down, and past it the gain falls by 6 dB an octave for each order.
 """
@@ -24,10 +24,25 @@ def _grid(sample_rate: int) -> Signal:
     return np.geomspace(2, sample_rate / 2, GRID_POINTS, dtype=np.float32)
 
 
-def _band_gain(hertz: Signal, low: float, low_order: float, high: float, high_order: float) -> np.ndarray:
+def band_gain(hertz: Signal, low: float, low_order: float, high: float, high_order: float) -> np.ndarray:
     """The magnitude of a Butterworth high-pass and low-pass in series."""
     precise = hertz.astype(np.float64)
     return ((1 + (low / precise) ** (2 * low_order)) * (1 + (precise / high) ** (2 * high_order))) ** -0.5
+
+
+def resonances_db(
+    hertz: Signal,
+    height_db: Range,
+    rng: Generator,
+    *,
+    band: tuple[float, float] = RESONANCE_HZ,
+    width: tuple[float, float] = RESONANCE_WIDTH,
+) -> np.ndarray:
+    """Random peaks and dips, of this typical height."""
+    centres = rng.uniform(np.log(band[0]), np.log(band[1]), (RESONANCES, 1))
+    widths = rng.uniform(*width, (RESONANCES, 1))
+    heights = rng.normal(0, draw(height_db, rng), (RESONANCES, 1))
+    return (heights * np.exp(-np.square((np.log(hertz) - centres) / widths))).sum(axis=0)
 
 
 def _shaped(samples: Signal, sample_rate: int, gain: np.ndarray) -> Signal:
@@ -45,7 +60,7 @@ class Band:
     order: float = 2
 
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
-        gain = _band_gain(_grid(sample_rate), self.low_hz, self.order, self.high_hz, self.order)
+        gain = band_gain(_grid(sample_rate), self.low_hz, self.order, self.high_hz, self.order)
         return _shaped(samples, sample_rate, gain)
 
 
@@ -66,11 +81,8 @@ class Device:
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
         hertz = _grid(sample_rate)
         low, high = draw_log(self.low_hz, rng), draw_log(self.high_hz, rng)
-        band = _band_gain(hertz, low, draw(self.low_order, rng), high, draw(self.high_order, rng))
-        centres = rng.uniform(np.log(RESONANCE_HZ[0]), np.log(RESONANCE_HZ[1]), (RESONANCES, 1))
-        widths = rng.uniform(*RESONANCE_WIDTH, (RESONANCES, 1))
-        heights = rng.normal(0, draw(self.resonance_db, rng), (RESONANCES, 1))
-        decibels = (heights * np.exp(-np.square((np.log(hertz) - centres) / widths))).sum(axis=0)
+        band = band_gain(hertz, low, draw(self.low_order, rng), high, draw(self.high_order, rng))
+        decibels = resonances_db(hertz, self.resonance_db, rng)
         decibels += draw(self.tilt_db, rng) * np.log2(np.maximum(hertz, RESONANCE_HZ[0]) / TILT_PIVOT_HZ)
         return _shaped(samples, sample_rate, band * 10 ** (decibels / 20))
 

@@ -11,6 +11,7 @@ from replaycm.acoustics.levels import active_level, amplitude, rms
 from replaycm.acoustics.spectra import fast_length, frequencies, signal_of
 
 FLAT_BELOW_HZ = 50  # or nearly all of a brown noise's power would be inaudible
+MAINS_HZ, HUM_HARMONICS, HUM_SPREAD_DB = (50, 60), 6, 10
 
 
 def _mixed(samples: Signal, noise: Signal, sample_rate: int, snr_db: float) -> Signal:
@@ -33,6 +34,20 @@ class Noise:
         white = rng.random(2 * len(hertz), dtype=np.float32) - 0.5  # Gaussian once transformed
         noise = signal_of(white.view(np.complex64) * hertz ** (-draw(self.colour, rng) / 2), size)
         return _mixed(samples, noise[: len(samples)], sample_rate, draw(self.snr_db, rng))
+
+
+@dataclass(frozen=True)
+class Hum:
+    """The mains' first harmonics, as from a transformer or a fan, which could pass for a voice's bass."""
+
+    snr_db: Range = (15, 45)
+
+    def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
+        mains, orders = pick(MAINS_HZ, rng), np.arange(1, HUM_HARMONICS + 1)[:, None]
+        heights = amplitude(HUM_SPREAD_DB) ** rng.standard_normal(orders.shape) / orders
+        cycles = orders * mains * np.arange(sample_rate) / sample_rate + rng.random(orders.shape)
+        second = (heights * np.sin(2 * np.pi * cycles)).sum(axis=0, dtype=np.float32)
+        return _mixed(samples, np.resize(second, len(samples)), sample_rate, draw(self.snr_db, rng))
 
 
 @dataclass(frozen=True, eq=False)

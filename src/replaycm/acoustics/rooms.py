@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from replaycm.acoustics.chains import Range, Signal, draw, pick
+from replaycm.acoustics.chains import Range, Signal, draw, draw_log, pick
 from replaycm.acoustics.levels import amplitude
 from replaycm.acoustics.spectra import convolved
 
@@ -33,6 +33,22 @@ class Room:
 
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
         return convolved(samples, self.response(sample_rate, rng))
+
+
+@dataclass(frozen=True)
+class Reflections:
+    """A few early echoes, as from a desk or a screen, which comb the spectrum."""
+
+    count: int = 3
+    delay_seconds: Range = (0.0003, 0.01)
+    below_direct_db: Range = (5, 22)
+
+    def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
+        result = samples.copy()
+        for _ in range(self.count):
+            delay = max(1, round(draw_log(self.delay_seconds, rng) * sample_rate))
+            result[delay:] += samples[:-delay] * amplitude(-draw(self.below_direct_db, rng))
+        return result
 
 
 @dataclass(frozen=True, eq=False)

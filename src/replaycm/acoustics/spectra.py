@@ -41,3 +41,12 @@ def filtered(samples: Signal, sample_rate: int, gain: Callable[[Signal], np.ndar
     spectrum = spectrum_of(samples, size)
     spectrum *= gain(frequencies(size, sample_rate))
     return signal_of(spectrum, size)[: len(samples)]
+
+
+def minimum_phase(gain: np.ndarray) -> Signal:
+    """The causal response with the least delay that has this gain, from 0 Hz to half the sample rate."""
+    cepstrum = np.fft.irfft(np.log(gain))
+    half = len(cepstrum) // 2
+    cepstrum[1:half] *= 2
+    cepstrum[half + 1 :] = 0
+    return np.fft.irfft(np.exp(np.fft.rfft(cepstrum))).astype(np.float32)

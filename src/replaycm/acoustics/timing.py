@@ -1,11 +1,11 @@
-"""Changes to a recording's extent and rate: padding, crops and resampling."""
+"""Changes to a recording's extent and rate: padding, crops, speed and resampling."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from replaycm.acoustics.chains import Range, Signal, draw
+from replaycm.acoustics.chains import Range, Signal, draw, draw_log
 from replaycm.audio.trimming import speech_span
 
 
@@ -46,6 +46,16 @@ class Crop:
         start, stop = speech_span(samples, sample_rate)
         earliest, latest = np.clip(sorted([start, stop - length]), 0, len(samples) - length)
         return samples[rng.integers(earliest, latest + 1) :][:length]
+
+
+@dataclass(frozen=True)
+class Speed:
+    """Played faster, a voice is a smaller person's: its pitch and its formants rise alike."""
+
+    factor: Range
+
+    def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
+        return resampled(samples, round(draw_log(self.factor, rng) * sample_rate), sample_rate)
 
 
 @dataclass(frozen=True)

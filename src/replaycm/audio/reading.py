@@ -53,9 +53,14 @@ def read_audio(
     return decode(source, sample_rate=sample_rate, channel=channel).samples
 
 
-def decode(source: Source, *, sample_rate: int, channel: int | None = None) -> Recording:
+def decode(
+    source: Source, *, sample_rate: int, channel: int | None = None, min_seconds: float = MIN_SECONDS
+) -> Recording:
     """As `read_audio`, and also how the recording was stored."""
-    with decoding(source, sample_rate=sample_rate, channel=channel) as (chunks, storage):
+    with decoding(source, sample_rate=sample_rate, channel=channel, min_seconds=min_seconds) as (
+        chunks,
+        storage,
+    ):
         return Recording(np.concatenate(list(chunks)), storage)
 
 
@@ -65,6 +70,7 @@ def decoding(
     *,
     sample_rate: int,
     channel: int | None = None,
+    min_seconds: float = MIN_SECONDS,
     max_seconds: float = MAX_SECONDS,
     lowest_rate: int | None = None,
 ) -> Iterator[tuple[Iterator[NDArray[np.float32]], Storage]]:
@@ -84,7 +90,7 @@ def decoding(
 
         def chunks() -> Iterator[NDArray[np.float32]]:
             with _faults_of(name):
-                blocks = _blocks(whole_frames(container, decoder, content), storage, max_seconds)
+                blocks = _blocks(whole_frames(container, decoder, content), storage, min_seconds, max_seconds)
                 yield from resampled(_mono(blocks, channel), storage.rate, sample_rate)
 
         yield chunks(), storage
@@ -175,7 +181,9 @@ def _check_not_too_long(seconds: float, max_seconds: float) -> None:
         )
 
 
-def _blocks(frames: Iterable[av.AudioFrame], storage: Storage, max_seconds: float) -> Iterator[np.ndarray]:
+def _blocks(
+    frames: Iterable[av.AudioFrame], storage: Storage, min_seconds: float, max_seconds: float
+) -> Iterator[np.ndarray]:
     """(samples, channels) arrays. A codec's frames are too short to convert one by one."""
     queue, count = av.AudioFifo(), 0
     for frame in frames:
@@ -187,9 +195,9 @@ def _blocks(frames: Iterable[av.AudioFrame], storage: Storage, max_seconds: floa
             yield _floats(block)
     if not count:
         raise InputError("the recording is empty, with a header and no samples; copy or export it again")
-    if count < int(MIN_SECONDS * storage.rate):
+    if count < int(min_seconds * storage.rate):
         raise InputError(
-            f"too short, at {1000 * count / storage.rate:.1f} ms; give at least {1000 * MIN_SECONDS:g} ms"
+            f"too short, at {1000 * count / storage.rate:.1f} ms; give at least {1000 * min_seconds:g} ms"
         )
     if block := queue.read():
         yield _floats(block)

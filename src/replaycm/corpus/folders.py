@@ -18,9 +18,17 @@ _EXAMPLES = 3
 _CLUTTER = (".ds_store", "thumbs.db", "desktop.ini")
 
 
-def read_folder(folder: Path, options: CorpusOptions, earlier: Mapping[str, str]) -> Corpus:
+def read_folder(
+    folder: Path, options: CorpusOptions, earlier: Mapping[str, str], *, may_be_all_live: bool = False
+) -> Corpus:
     """The recordings in class folders, in the subsets that their folders name, or else split."""
     listed, notices = list_folder(folder, options.labels)
+    if may_be_all_live and not any(listed["label"]):
+        listed["label"] = ["genuine"] * len(listed["label"])
+        notices.append(
+            f"No folder names a class, so all {len(listed['label']):,} recordings count as live speech. "
+            "If some are replays, put the classes in the subfolders live and replayed."
+        )
     columns = selected_rows(listed, [bool(label) for label in listed["label"]])
     if strays := _unlabelled(listed):
         if len(set(columns["label"])) < 2:

@@ -15,18 +15,24 @@ _DEFAULTS = CorpusOptions()
 
 
 def read_corpus(
-    source: Path, options: CorpusOptions = _DEFAULTS, *, earlier: Mapping[str, str] | None = None
+    source: Path,
+    options: CorpusOptions = _DEFAULTS,
+    *,
+    earlier: Mapping[str, str] | None = None,
+    may_be_all_live: bool = False,
 ) -> Corpus:
     """Read an official layout, a folder of class folders or a table, into train, dev and eval.
 
     `earlier` gives the subset of each utterance in an earlier run with the same `options.split`. Where a
-    split has to be drawn, those stay where they were.
+    split has to be drawn, those stay where they were. `may_be_all_live` lets a folder do without classes.
     """
     source, earlier = Path(source), {} if earlier is None else earlier
     if not source.is_dir():
         return read_table(source, options, earlier)
     official = OfficialFolder(source)
-    return official.read(options, earlier) if official.title else read_folder(source, options, earlier)
+    if official.title:
+        return official.read(options, earlier)
+    return read_folder(source, options, earlier, may_be_all_live=may_be_all_live)
 
 
 def read_test_corpus(source: Path, options: CorpusOptions = _DEFAULTS) -> Corpus:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:  # the report needs only the names here
 
 SUBSETS = ("train", "dev", "eval")
 COLUMNS = ("utterance", "path", "label", "subset", "speaker")
+SIMULATED = "simulated_loudspeaker"  # the column that is filled for simulated replays alone
 
 Columns = dict[str, list[str]]
 
@@ -38,6 +39,7 @@ class Corpus:
     official: bool = False  # so its users cannot mend it
     stored_rates: frozenset[int] | None = None  # None where only the files can tell
     channel: int | None = None  # the one usually taken, counted from 1
+    replayed: frozenset[str] = frozenset()  # the recordings that have a simulated replay among the rows
 
     @property
     def conditions(self) -> list[str]:

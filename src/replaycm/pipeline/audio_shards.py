@@ -29,17 +29,18 @@ def write_audio(path: Path, signals: Iterable[tuple[str, np.ndarray]], notes: Au
 class AudioShard:
     def __init__(self, path: Path) -> None:
         self._file = ShardFile(path)
+        self.ids = self._file.ids
         self.notes = self._file.notes(AudioNotes)
 
     def __len__(self) -> int:
-        return len(self._file.ids)
+        return len(self.ids)
 
     def samples(self, place: int) -> np.ndarray:
         return self._file.read(*self._file.offsets[place : place + 2])[:, 0]
 
     def __iter__(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each utterance's id and samples."""
-        return ((self._file.ids[place], self.samples(place)) for place in range(len(self)))
+        return ((self.ids[place], self.samples(place)) for place in range(len(self)))
 
 
 class Sounds(Sequence[np.ndarray]):

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from replaycm.audio.listing import recordings_below
-from replaycm.corpus.utterances import SUBSETS, Corpus, VerificationFiles
+from replaycm.corpus.replays import replay_id
+from replaycm.corpus.utterances import SIMULATED, SUBSETS, Corpus, VerificationFiles
 from replaycm.pipeline import resources, shard_boundaries
 from replaycm.pipeline.code_identity import key_of
-from replaycm.pipeline.lists import Labels, Recordings, copy_id
+from replaycm.pipeline.lists import Labels, Originals, Recordings, copy_id
 from replaycm.pipeline.paths import PLAN
 from replaycm.pipeline.resources import AudioSize
 from replaycm.pipeline.settings import CorpusSettings, Settings
@@ -29,16 +30,30 @@ MISSING_SHARE = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Shard:
-    """The recordings that one job takes: as they are, or as a `copy` or a `condition` of a `source` shard."""
+    """The recordings that one job takes.
+
+    They are as stored, or made from a `source` shard: an augmented `copy` of it, the same under a stress
+    `condition`, or simulated replays of some `originals` in it.
+    """
 
     recordings: Recordings
     size: AudioSize
     channel: int | None = None
     is_demo: bool = False
+    is_speech: bool = True  # or else rooms, loudspeakers or noise, which may be as short as they like
     is_foreign: bool = False  # not as the experiment's own corpus has it, so treated as the detector would
     source: "Shard | None" = None
     copy: int = 0
     condition: str = ""
+    originals: Originals | None = None
+    attack: int = 0  # which draw of the replays
+
+    def derived(self, **changes: Any) -> "Shard":
+        return replace(replace(self, source=self, originals=None, attack=0), **changes)
+
+    def copied(self, copy: int) -> "Shard":
+        """Each copy of a simulated replay has a loudspeaker of its own."""
+        return (replace(self, attack=copy) if self.originals else self).derived(copy=copy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +79,11 @@ class Subset:
         return sum(shard.size.seconds for shard in self.shards)
 
     def with_copies(self, copies: int) -> Self:
-        copied = [
-            replace(shard, source=shard, copy=copy) for copy in range(1, 1 + copies) for shard in self.shards
-        ]
+        copied = [shard.copied(copy) for copy in range(1, 1 + copies) for shard in self.shards]
         return replace(self, shards=self.shards + copied, copies=copies)
 
     def under(self, condition: str) -> "Subset":
-        shards = [replace(shard, source=shard, condition=condition, is_foreign=True) for shard in self.shards]
+        shards = [shard.derived(condition=condition, is_foreign=True) for shard in self.shards]
         return Subset(replace(self.trials, subset=f"{self.name}+{condition}"), shards)
 
 
@@ -96,9 +109,10 @@ class ShardedCorpus:
     def shards(self) -> list[Shard]:
         return [shard for subset in self.subsets.values() for shard in subset.shards]
 
-    @property
-    def shards_before_eval(self) -> list[Shard]:
-        return [shard for name, subset in self.subsets.items() if name != "eval" for shard in subset.shards]
+    def stored_shards(self, subsets: Sequence[str] = SUBSETS) -> list[Shard]:
+        """Without the simulated replays."""
+        chosen = [subset for name, subset in self.subsets.items() if name in subsets]
+        return [shard for subset in chosen for shard in subset.shards if not shard.source]
 
     def is_all_at(self, sample_rate: int) -> bool:
         """Whether every recording is stored at this rate. Unless the layout says, their headers are read."""
@@ -106,7 +120,7 @@ class ShardedCorpus:
             return True
         if self.source.stored_rates is not None:
             return self.source.stored_rates == {sample_rate}
-        return all(_stored_rates(shard.recordings) <= {sample_rate} for shard in self.shards)
+        return all(_stored_rates(shard.recordings) <= {sample_rate} for shard in self.stored_shards())
 
     def table(self, demo_folders: Mapping[Shard, str]) -> CorpusTable:
         """The demo's recordings lie in the cache, in a folder a shard."""
@@ -117,6 +131,7 @@ class ShardedCorpus:
                 for shard, folder in demo_folders.items()
                 for name, file in zip(shard.recordings.ids, shard.recordings.paths, strict=True)
             }
+            paths |= {replay_id(name): paths[name] for name in source.replayed}
             columns = columns | {"path": [paths[name] for name in columns["utterance"]]}
         mendable = not source.official and not self.is_demo
         return CorpusTable(
@@ -129,9 +144,20 @@ class ShardedCorpus:
 
     def _subset(self, name: str, rows: list[int]) -> Subset:
         ids, labels, speakers = (self._cells(column, rows) for column in ("utterance", "label", "speaker"))
-        parts = shard_boundaries.cut(ids, self._settings.shard_size) if self._with_audio else []
         trials = Trials(self.test_name or name, ids, labels, speakers)
-        return Subset(trials, [self._shard(rows[part]) for part in parts], self._verification(name))
+        return Subset(trials, self._shards(rows) if self._with_audio else [], self._verification(name))
+
+    def _shards(self, rows: list[int]) -> list[Shard]:
+        replayed = self.source.replayed
+        if replayed:
+            rows = [row for row in rows if not self._columns[SIMULATED][row]]
+        parts = shard_boundaries.cut(self._cells("utterance", rows), self._settings.shard_size)
+        stored = [self._shard(rows[part]) for part in parts]
+        return stored + [
+            shard.derived(originals=Originals(ids))
+            for shard in stored
+            if (ids := [name for name in shard.recordings.ids if name in replayed])
+        ]
 
     def _shard(self, rows: list[int]) -> Shard:
         ids = self._cells("utterance", rows)
@@ -161,7 +187,9 @@ def sound_shards(folder: str | None, setting: str, shard_size: int) -> list[Shar
     ids, paths = [file.relative_to(root).as_posix() for file in files], list(map(str, files))
     stamps = _stamps(paths, folder)
     return [
-        Shard(Recordings(ids[part], paths[part], stamps[part]), _size(stamps[part]), channel=1)
+        Shard(
+            Recordings(ids[part], paths[part], stamps[part]), _size(stamps[part]), channel=1, is_speech=False
+        )
         for part in shard_boundaries.cut(ids, shard_size)
     ]
 

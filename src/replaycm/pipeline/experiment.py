@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from replaycm.acoustics.replay import loudspeaker_of
 from replaycm.audio.preparation import Preparation, common_band_edge
+from replaycm.corpus.replays import with_replays
 from replaycm.pipeline import resources
 from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
 from replaycm.pipeline.earlier_split import EarlierSplit
@@ -36,7 +38,7 @@ class Experiment:
         self.name = _name(self.settings)
         self.earlier_split = EarlierSplit(self.source, self.settings.split)
         imported = self.streams.keys() - self.feature_streams.keys()
-        for setting in ("stress", "augment"):
+        for setting in ("stress", "augment", "simulate_replay"):
             if imported and getattr(self.settings, setting):
                 raise InputError(
                     f"{setting}: the stream {min(imported)} is another system's scores, and cannot score new "
@@ -75,11 +77,16 @@ class Experiment:
         from replaycm.corpus.demo.table import demo_corpus
         from replaycm.corpus.reader import read_corpus
 
-        settings, demo = self.settings, self.settings.demo
+        settings, demo, replay = self.settings, self.settings.demo, self.settings.simulate_replay
         if settings.corpus == DEMO:
             source = demo_corpus(train=demo.train, dev=demo.dev, eval=demo.eval, seed=demo.seed)
         else:
-            source = read_corpus(Path(settings.corpus).expanduser(), settings, earlier=self.earlier_split)
+            path = Path(settings.corpus).expanduser()
+            source = read_corpus(path, settings, earlier=self.earlier_split, may_be_all_live=bool(replay))
+        if replay:
+            source = with_replays(
+                source, partial(loudspeaker_of, replay, with_measured=bool(replay.loudspeakers))
+            )
         self._require_both_classes(source.utterances.value_counts(["subset", "label"]).to_dict())
         return ShardedCorpus(source, settings, with_audio=bool(self.feature_streams))
 
@@ -122,12 +129,14 @@ class Experiment:
 
     @cached_property
     def sounds(self) -> dict[str, list[Shard]]:
-        """The user's `rooms` and `noise`, for augmentation."""
+        """The user's own recordings of `rooms`, `noise` and `loudspeakers`."""
+        settings = self.settings
+        sections = {"rooms": "augment", "noise": "augment", "loudspeakers": "simulate_replay"}
         return {
             name: sound_shards(
-                getattr(self.settings.augment, name), f"augment.{name}", self.settings.shard_size
+                getattr(getattr(settings, section), name, None), f"{section}.{name}", settings.shard_size
             )
-            for name in ("rooms", "noise")
+            for name, section in sections.items()
         }
 
     @cached_property
@@ -162,6 +171,10 @@ class Experiment:
             for label in ("genuine", "spoof"):
                 if (count := counts.get((subset, label), 0)) < least:
                     other_cure = ", or give cohort.size as one number" if count >= MIN_DEV else ""
+                    if label == "spoof" and subset == "train":
+                        other_cure = (
+                            ", or simulate them with simulate_replay: true, as the preset general does"
+                        )
                     if subset == "eval":
                         other_cure = ", or leave eval's labels empty to get scores and no EER"
                     raise InputError(

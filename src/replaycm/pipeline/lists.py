@@ -15,6 +15,13 @@ class Recordings:
 
 
 @dataclass(frozen=True)
+class Originals:
+    """The recordings of one shard that get a simulated replay."""
+
+    ids: list[str]
+
+
+@dataclass(frozen=True)
 class Labels:
     """Of train or dev: the only labels that the stages up to fusion are given."""
 

@@ -12,6 +12,7 @@ from annotated_types import Ge, Interval, Le, MinLen
 from pydantic import BeforeValidator, ValidationError, WrapValidator
 
 from replaycm.acoustics.augmentation import AugmentSettings
+from replaycm.acoustics.replay import ReplaySettings
 from replaycm.acoustics.stress import CONDITIONS, condition
 from replaycm.corpus.options import CorpusOptions
 from replaycm.corpus.utterances import SUBSETS
@@ -82,6 +83,7 @@ class Settings(CorpusSettings):
     tests: dict[str, CorpusSettings] = field(default_factory=dict)
     stress: list[str] = field(default_factory=list)
     augment: AugmentSettings | None = None
+    simulate_replay: ReplaySettings | None = None
     trim: bool = False
     level: bool = False
     band_edge_hz: Annotated[
@@ -111,6 +113,9 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     if settings.augment:
         with about_setting("augment."):
             settings.augment.check()
+    if settings.simulate_replay:
+        with about_setting("simulate_replay."):
+            settings.simulate_replay.first_recording.check()
     if isinstance(edge := settings.band_edge_hz, float) and edge > (highest := 0.48 * settings.sample_rate):
         raise InputError(
             f"band_edge_hz: {edge:g} leaves no room below half the sample rate. Use at most {highest:g}."
@@ -127,7 +132,7 @@ def about_setting(setting: str) -> Iterator[None]:
 
 
 def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A test set may be a path alone, and `stress` and `augment` may be true or false."""
+    """A test set may be a path alone, and the settings that make audio may be true or false."""
     values = dict(config)
     if isinstance(tests := values.get("tests"), Mapping):
         values["tests"] = {
@@ -135,7 +140,8 @@ def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
             for name, test in tests.items()
             if str(test).lower() not in ("none", "null")  # as text, from the command line
         }
-    for name, if_true, if_false in (("stress", list(CONDITIONS), []), ("augment", {}, None)):
+    for name in ("stress", "augment", "simulate_replay"):
+        if_true, if_false = (list(CONDITIONS), []) if name == "stress" else ({}, None)
         word = str(values.get(name)).lower()
         if word in ("true", "yes", "on", "false", "no", "off", "none", "null"):
             values[name] = if_true if word in ("true", "yes", "on") else if_false

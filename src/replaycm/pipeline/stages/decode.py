@@ -7,26 +7,33 @@ from pathlib import Path
 import numpy as np
 
 from replaycm.audio.checks import SilenceError, require_sound
-from replaycm.audio.reading import UnreadableError, decode
+from replaycm.audio.reading import MIN_SECONDS, UnreadableError, decode
 from replaycm.audio.storage import Storage
 from replaycm.pipeline.audio_shards import AudioNotes, write_audio
 from replaycm.pipeline.cache import check_seal
 from replaycm.pipeline.lists import Recordings
 from replaycm.support.errors import InputError
 
+MIN_RESPONSE_SECONDS = 0.0005
+
 
 def run(
-    recordings: Recordings, demo_folder: Path | None, sample_rate: int, channel: int | None, output: Path
+    recordings: Recordings,
+    demo_folder: Path | None,
+    sample_rate: int,
+    channel: int | None,
+    is_speech: bool,
+    output: Path,
 ) -> None:
     if demo_folder:
         check_seal(demo_folder)
-    notes = AudioNotes()
+    notes, least = AudioNotes(), MIN_SECONDS if is_speech else MIN_RESPONSE_SECONDS
 
     def signals() -> Iterator[tuple[str, np.ndarray]]:
         for place, name in enumerate(recordings.ids):
             path = (demo_folder or Path()) / recordings.paths[place]
             try:
-                samples, storage = decode(path, sample_rate=sample_rate, channel=channel)
+                samples, storage = decode(path, sample_rate=sample_rate, channel=channel, min_seconds=least)
             except InputError as error:
                 # Its cure, such as chmod, would change no key, so this fault must not be cached.
                 if isinstance(error, UnreadableError) and (demo_folder or any(recordings.stamps[place])):

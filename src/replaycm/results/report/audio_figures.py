@@ -16,7 +16,9 @@ EDGE_BAND = 1 / 8  # of the whole band, at each end
 
 def examples(inputs: ReportInputs) -> list[int]:
     """A genuine training recording and up to two replays, as like it as the corpus's columns can tell."""
-    genuine, spoofs = (np.flatnonzero(inputs.members["train"] & of) for of in inputs.labelled.values())
+    genuine, spoofs = (np.flatnonzero(inputs.stored_in_train & of) for of in inputs.labelled.values())
+    if not len(spoofs):
+        return []
     described = [inputs.columns[name] for name in ("speaker", *inputs.conditions)]
     likeness = sum((column[spoofs] == column[genuine[0]]).astype(int) for column in described)
     first, *others = spoofs[np.argsort(-likeness, kind="stable")].tolist()
@@ -24,8 +26,11 @@ def examples(inputs: ReportInputs) -> list[int]:
     return [int(genuine[0]), first, *([next(different, others[0])] if others else [])]
 
 
-def spectrograms(inputs: ReportInputs) -> Plot:
+def spectrograms(inputs: ReportInputs) -> Plot | None:
+    """None where every replay is simulated, and so has no file."""
     rate, rows = inputs.settings["sample_rate"], examples(inputs)
+    if not rows:
+        return None
     length, hop, top = 2 * to_samples(FRAME_MS / 2, rate), to_samples(HOP_MS, rate), rate / 2000
     levels = []
     for row in rows:

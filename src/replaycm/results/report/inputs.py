@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from replaycm.audio.cues import Audit, Cues
-from replaycm.corpus.utterances import COLUMNS, SUBSETS
+from replaycm.corpus.utterances import COLUMNS, SIMULATED, SUBSETS
 from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS
 from replaycm.results.finished import FinishedExperiment
 from replaycm.results.model_cost import ModelCost
@@ -51,6 +51,7 @@ class ReportInputs:
         self.members = {subset: self.columns["subset"] == subset for subset in SUBSETS}
         self.members = {subset: members for subset, members in self.members.items() if members.any()}
         self.labelled = {label: self.columns["label"] == label for label in ("genuine", "spoof")}
+        self.stored_in_train = (self.columns["subset"] == "train") & (self.columns.get(SIMULATED, "") == "")
         self.audio = self._corpus_audio(audits)
 
     def trial_rows(self, *subsets: str) -> np.ndarray:
