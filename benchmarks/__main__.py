@@ -1,4 +1,4 @@
-"""Time replaycm beside its peers, or measure the extended preset. Run it on an otherwise idle machine."""
+"""Time replaycm beside its peers, or measure the presets. Run it on an otherwise idle machine."""
 
 import argparse
 import os
@@ -9,14 +9,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 SPEED = ["kernels", "experiment", "scoring", "edges", "scale"]
-PARTS = [*SPEED, "growth", "folds", "encoder"]
+PARTS = [*SPEED, "growth", "folds", "neural", "encoder", "general"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("corpus", type=Path, help="a corpus table of real recordings, with speakers")
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: {' '.join(SPEED)}")
-    parser.add_argument("--folder", type=Path, help="work here, and keep the results of `folds`")
+    parser.add_argument("--folder", type=Path, help="work here, and keep the results")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")

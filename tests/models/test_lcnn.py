@@ -53,9 +53,10 @@ def subsets():
 
 
 @pytest.mark.neural
-def test_it_learns_a_planted_cue(tmp_path, subsets):
+@pytest.mark.parametrize("dimensions", [None, 8])
+def test_it_learns_a_planted_cue(tmp_path, subsets, dimensions):
     train, dev, unseen = subsets
-    assert eer_on(fitted(tmp_path, train, dev), unseen) < 0.1
+    assert eer_on(fitted(tmp_path, train, dev, replace(QUICK, crop_dimensions=dimensions)), unseen) < 0.1
 
 
 @pytest.mark.neural
@@ -102,27 +103,28 @@ def plain_forward(network, frames):
     import torch
     from torch.nn.functional import max_pool2d
 
-    mean = frames.mean(dim=0).expand_as(frames)
-    maps = torch.stack([frames - mean, 2 * mean])[None]
-    for block in network.blocks:
-        maps = torch.maximum(*block.convolution(maps).chunk(2, dim=1))
-        maps = block.norm(max_pool2d(maps, block.layer.pool, ceil_mode=True))
-    hidden = network.hidden(maps[0].mean(dim=1).T.flatten())
+    maps = frames[None, None]
+    for blocks in (network.early, network.late):
+        for block in blocks:
+            maps = torch.maximum(*block.convolution(maps).chunk(2, dim=1))
+            maps = block.norm(max_pool2d(maps, block.layer.pool, ceil_mode=True))
+        maps = maps.mean(dim=2, keepdim=True)
+    hidden = network.hidden(maps.mean(dim=3).flatten() if network.averages else maps[0, :, 0].T.flatten())
     return network.output(torch.maximum(*hidden.chunk(2))).item()
 
 
 @pytest.mark.neural
 @pytest.mark.parametrize("name", LAYERS)
-@pytest.mark.parametrize("shape", [(2, 1), (32, 64), (37, 61)])
-def test_numpy_and_the_fused_pooling_give_the_plain_networks_score(name, shape):
+@pytest.mark.parametrize(("shape", "averages"), [((2, 1), False), ((37, 61), False), ((32, 130), True)])
+def test_numpy_and_the_fused_pooling_give_the_plain_networks_score(name, shape, averages):
     import torch
     from torch.utils.flop_counter import FlopCounterMode
 
     from replaycm.models.lcnn.network import Network
 
     torch.manual_seed(0)
-    network, frames = Network(name, shape[1]), torch.randn(shape)
-    for block in network.blocks:
+    network, frames = Network(name, None if averages else shape[1]), torch.randn(shape)
+    for block in [*network.early, *network.late]:
         for values in (block.norm.weight.data, block.norm.bias.data, block.norm.running_mean):
             values.normal_()
         block.norm.running_var.uniform_(0.1, 1)
@@ -145,13 +147,19 @@ def test_numpy_and_the_fused_pooling_give_the_plain_networks_score(name, shape):
 
 def test_crops_are_stretches_of_one_utterance_and_a_short_one_is_repeated():
     utterances = Frames([np.arange(3)[:, None], 10 + np.arange(7)[:, None]])
-    drawn = crops.Crops(utterances, crops.Scaling(np.zeros(1), np.ones(1)), 5).draw(
+    drawn = crops.Crops(utterances, crops.Scaling(np.zeros(1), np.ones(1)), (5, 1)).draw(
         200, np.random.default_rng(0)
     )
     assert set(map(tuple, drawn[..., 0].tolist())) == {
         (0, 1, 2, 0, 1),
         *(tuple(range(start, start + 5)) for start in (10, 11, 12)),
     }
+
+
+def test_crops_take_neighbouring_dimensions_from_anywhere():
+    scaling = crops.Scaling(np.zeros(4), np.ones(4))
+    drawn = crops.Crops(Frames([[range(4)] * 2]), scaling, (2, 3)).draw(30, np.random.default_rng(0))
+    assert set(map(tuple, drawn.reshape(30, 6).tolist())) == {(0, 1, 2) * 2, (1, 2, 3) * 2}
 
 
 def test_scaling_standardises_train_and_silences_a_constant_column():

@@ -76,7 +76,7 @@ def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 def _introduction(a: Published, b: Published) -> list[str]:
     lines = [
-        f"{letter}: {one.folder}{' (synthetic demo data)' * one.synthetic}; selected on dev: {one.selected}"
+        f"{letter}: {one.folder}{' (synthetic demo data)' * one.synthetic}; selected: {one.selected}"
         for letter, one in (("A", a), ("B", b))
     ]
     return lines + [
@@ -104,7 +104,7 @@ def _comparison(a: Published, b: Published, subset: str, ids: list[str]) -> list
         trial.speaker or b.trials[subset][name].speaker for name, trial in zip(ids, trials, strict=True)
     ]
     bootstrap = Bootstrap(np.array([trial.label == "genuine" for trial in trials]), speakers)
-    pairs = {"selected on dev": (a.selected, b.selected)}
+    pairs = {"selected": (a.selected, b.selected)}
     pairs |= {system: (system, system) for system in sorted(a.systems(subset) & b.systems(subset))}
     scores = [
         one.scores(system, subset, ids)

@@ -141,10 +141,10 @@ def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
             if str(test).lower() not in ("none", "null")  # as text, from the command line
         }
     for name in ("stress", "augment", "simulate_replay"):
-        if_true, if_false = (list(CONDITIONS), []) if name == "stress" else ({}, None)
         word = str(values.get(name)).lower()
         if word in ("true", "yes", "on", "false", "no", "off", "none", "null"):
-            values[name] = if_true if word in ("true", "yes", "on") else if_false
+            is_on = word in ("true", "yes", "on")
+            values[name] = list(CONDITIONS) * is_on if name == "stress" else {} if is_on else None
     return values
 
 

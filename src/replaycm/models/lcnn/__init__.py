@@ -17,10 +17,10 @@ from replaycm.support.errors import InputError
 
 __all__ = ["Model", "Settings", "fit"]
 
-# For one frame of a crop, on a feature of 512 dimensions, and generously: a scheduler kills a job that
-# overruns.
-_SECONDS = {"small": 4e-4, "medium": 1e-3, "paper": 3e-3}
-_MEGABYTES = {"small": 0.15, "medium": 0.3, "paper": 0.6}
+# For one value of a crop, and generously: a scheduler kills a job that overruns.
+_SECONDS = {"small": 2e-6, "medium": 4e-6, "paper": 6e-6}
+_MEGABYTES = {"small": 1e-3, "medium": 1.5e-3, "paper": 1.5e-3}
+_UNCROPPED_DIMENSIONS = 1024  # a guess, since planning does not know a feature's
 _BASE_MEGABYTES = 1000  # PyTorch, and the frames that are kept in memory
 _GPU_SPEED_UP = 10
 _GPU_MEGABYTES = 4000  # of the host's memory, for CUDA's libraries
@@ -30,8 +30,9 @@ _GPU_MEGABYTES = 4000  # of the host's memory, for CUDA's libraries
 class Settings(ModelSettings):
     network: Literal["small", "medium", "paper"] = "small"
     crop_frames: Annotated[int, Ge(2), Le(4096)] = 32
+    crop_dimensions: Annotated[int, Ge(2)] | None = 128
     batch: Annotated[int, Ge(2), Le(4096), MultipleOf(2)] = 32
-    steps: Annotated[int, Ge(1), Le(10**8)] = 3000
+    steps: Annotated[int, Ge(1), Le(10**8)] = 2500
     round_steps: Annotated[int, Ge(1), Le(10**6)] = 250
     patience: Annotated[int, Ge(1)] = 8
     learning_rate: Annotated[float, Gt(0), Le(1)] = 0.003
@@ -51,10 +52,11 @@ class Settings(ModelSettings):
 
     @property
     def needs(self) -> TrainingNeeds:
-        frames, on_gpu = self.batch * self.crop_frames, self.device == "cuda"
+        values = self.batch * self.crop_frames * (self.crop_dimensions or _UNCROPPED_DIMENSIONS)
+        on_gpu = self.device == "cuda"
         return TrainingNeeds(
-            seconds=self.steps * frames * _SECONDS[self.network] / (_GPU_SPEED_UP if on_gpu else 1),
-            megabytes=_BASE_MEGABYTES + (_GPU_MEGABYTES if on_gpu else frames * _MEGABYTES[self.network]),
+            seconds=self.steps * values * _SECONDS[self.network] / (_GPU_SPEED_UP if on_gpu else 1),
+            megabytes=_BASE_MEGABYTES + (_GPU_MEGABYTES if on_gpu else values * _MEGABYTES[self.network]),
             threads=self.threads,
             gpus=int(on_gpu),
         )

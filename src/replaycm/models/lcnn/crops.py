@@ -36,13 +36,15 @@ class Scaling(NamedTuple):
 class Crops:
     """Of one class. Every utterance is as likely as any other, and one shorter than a crop is repeated."""
 
-    def __init__(self, utterances: Utterances, scaling: Scaling, frames: int, *, keep: bool = True) -> None:
-        self._utterances, self._scaling = utterances, scaling
-        self.shape = frames, len(scaling.centre)
+    def __init__(
+        self, utterances: Utterances, scaling: Scaling, shape: tuple[int, int], *, keep: bool = True
+    ) -> None:
+        self._utterances, self._scaling, self.shape = utterances, scaling, shape
+        self._width = len(scaling.centre)
         self._starts = np.cumsum(utterances.lengths) - utterances.lengths
         self._kept = None
-        if keep and 2 * len(utterances) * self.shape[1] <= IN_MEMORY_BYTES:
-            self._kept = np.empty((len(utterances), self.shape[1]), np.float16)
+        if keep and 2 * len(utterances) * self._width <= IN_MEMORY_BYTES:
+            self._kept = np.empty((len(utterances), self._width), np.float16)
             for start, own in zip(self._starts, utterances, strict=True):
                 self._kept[start : start + len(own)] = scaling(own)
 
@@ -52,13 +54,12 @@ class Crops:
         whole = self._utterances.lengths[chosen]
         lengths = np.minimum(whole, self.shape[0])
         starts = self._starts[chosen] + rng.integers(whole - lengths + 1)
-        offsets = np.arange(self.shape[0]) % lengths[:, None]
-        if self._kept is not None:
-            return self._kept[starts[:, None] + offsets]
+        columns = rng.integers(self._width - self.shape[1] + 1, size=count)
         crops = np.empty((count, *self.shape), np.float16)
         for crop in np.argsort(starts):
-            frames = self._utterances[starts[crop] : starts[crop] + lengths[crop]]
-            crops[crop] = self._scaling(frames)[offsets[crop]]
+            rows = slice(starts[crop], starts[crop] + lengths[crop])
+            frames = self._scaling(self._utterances[rows]) if self._kept is None else self._kept[rows]
+            crops[crop] = np.resize(frames[:, columns[crop] :][:, : self.shape[1]], self.shape)
         return crops
 
 

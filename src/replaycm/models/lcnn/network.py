@@ -11,11 +11,13 @@ DROPOUT = 0.3
 
 
 class Block(nn.Module):
-    def __init__(self, inputs: int, layer: Layer) -> None:
+    """One that `averages` over the frames does so before it normalises, which then has far less to do."""
+
+    def __init__(self, inputs: int, layer: Layer, *, averages: bool) -> None:
         super().__init__()
-        self.layer = layer
+        self.layer, self.averages = layer, averages
         padding = layer.kernel[0] // 2, layer.kernel[1] // 2
-        self.convolution = nn.Conv2d(inputs, 2 * layer.channels, layer.kernel, layer.stride, padding)
+        self.convolution = nn.Conv2d(inputs, 2 * layer.channels, layer.kernel, padding=padding)
         self.norm = nn.BatchNorm2d(layer.channels)
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -24,7 +26,10 @@ class Block(nn.Module):
         # max-feature-map as well, which saves a quarter of a step's time.
         maps = maps.reshape(*maps.shape[:2], -1, self.layer.channels).permute(0, 3, 1, 2)
         frames, dimensions = self.layer.pool
-        return self.norm(functional.max_pool2d(maps, (frames, 2 * dimensions), ceil_mode=True))
+        maps = functional.max_pool2d(maps, (frames, 2 * dimensions), ceil_mode=True)
+        if self.averages:
+            maps = maps.permute(0, 2, 3, 1).mean(dim=1, keepdim=True).permute(0, 3, 1, 2)
+        return self.norm(maps)
 
     def arrays(self) -> dict[str, Tensor]:
         norm = self.norm
@@ -34,22 +39,27 @@ class Block(nn.Module):
         return {
             "weights": self.convolution.weight.permute(2, 3, 1, 0),
             "bias": self.convolution.bias,
-            "steps": torch.tensor([self.layer.stride, self.layer.pool]),
+            "pool": torch.tensor(self.layer.pool),
             "gain": gain,
             "shift": norm.bias - gain * norm.running_mean,
         }
 
 
 class Network(nn.Module):
-    """(crops, frames, dimensions) to one log-likelihood ratio a crop."""
+    """(crops, frames, dimensions) to one log-likelihood ratio a crop.
 
-    def __init__(self, name: str, dimensions: int) -> None:
+    With `dimensions` of None it takes any number of them, and averages its last maps over those too.
+    """
+
+    def __init__(self, name: str, dimensions: int | None) -> None:
         super().__init__()
-        self.blocks, channels = nn.Sequential(), 2
-        for layer in LAYERS[name]:
-            self.blocks.append(Block(channels, layer))
-            channels, dimensions = layer.channels, layer.output_size(dimensions, 1)
-        inputs, units = channels * dimensions, HIDDEN_UNITS
+        self.early, self.late, self.averages = nn.Sequential(), nn.Sequential(), dimensions is None
+        channels, places = 1, dimensions or 1
+        for blocks, layers in zip((self.early, self.late), LAYERS[name], strict=True):
+            for number, layer in enumerate(layers, start=1):
+                blocks.append(Block(channels, layer, averages=blocks is self.early and number == len(layers)))
+                channels, places = layer.channels, -(-places // layer.pool[1])
+        inputs, units = channels * places, HIDDEN_UNITS
         if (
             name == "paper"
         ):  # its dense layer spans 4 s of frames, which ours averages, so it is wider instead
@@ -58,9 +68,8 @@ class Network(nn.Module):
         self.hidden, self.output = nn.Linear(inputs, 2 * units), nn.Linear(units, 1)
 
     def forward(self, crops: Tensor) -> Tensor:
-        mean = crops.mean(dim=1, keepdim=True)
-        maps = torch.stack([crops - mean, 2 * mean.expand_as(crops)], dim=-1).permute(0, 3, 1, 2)
-        pooled = self.blocks(maps).mean(dim=2).transpose(1, 2).flatten(1)
+        maps = self.late(self.early(crops[..., None].permute(0, 3, 1, 2)))[:, :, 0].transpose(1, 2)
+        pooled = maps.mean(dim=1) if self.averages else maps.flatten(1)
         hidden = self.hidden(functional.dropout(pooled, DROPOUT, self.training))
         return self.output(torch.maximum(*hidden.chunk(2, dim=1)))[:, 0]
 
@@ -71,7 +80,7 @@ class Network(nn.Module):
             "output_weights": self.output.weight[0],
             "output_bias": self.output.bias,
         }
-        for number, block in enumerate(self.blocks):
-            assert isinstance(block, Block)
-            tensors |= {f"block_{number}_{name}": values for name, values in block.arrays().items()}
+        for place, block in self.named_modules():
+            if isinstance(block, Block):
+                tensors |= {f"{place}.{name}": values for name, values in block.arrays().items()}
         return {name: np.array(values.detach().cpu().numpy(), order="C") for name, values in tensors.items()}

@@ -8,76 +8,94 @@ from numpy.lib.stride_tricks import as_strided
 
 from replaycm.models.lcnn.crops import Scaling
 
-CROPS_A_PIECE = 8  # a longer utterance is scored in pieces, which bounds the memory
+PIECE_FRAMES = 256  # a longer utterance goes through the early blocks in pieces, which bounds the memory
+PATCH_VALUES = 2**16  # at a time, so that they stay in the processor's cache
 
 
 class _Block:
     """Maps are (frames, dimensions, channels)."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray], prefix: str) -> None:
-        self.weights, self.bias, steps, self.gain, self.shift = (
-            arrays[prefix + name] for name in ("weights", "bias", "steps", "gain", "shift")
+    def __init__(self, arrays: Mapping[str, np.ndarray], place: str) -> None:
+        self.weights, self.bias, self.gain, self.shift, self.pool = (
+            arrays[f"{place}.{name}"] for name in ("weights", "bias", "gain", "shift", "pool")
         )
-        self.stride, self.pool = steps.tolist()
-        # A product for each half of the channels, so that their maximum runs over unbroken memory.
-        self.halves = [half.copy() for half in np.split(self.weights.reshape(-1, len(self.bias)), 2, axis=1)]
+        self.parameters = self.weights.size + self.bias.size + 2 * self.gain.size
+        # The channels' two halves apart, so that their maximum runs over unbroken memory.
+        self._halves = np.array(np.split(self.weights.reshape(-1, len(self.bias)), 2, axis=1))
 
     def __call__(self, maps: np.ndarray) -> np.ndarray:
         frames, dimensions, channels = maps.shape
         length, width = self.weights.shape[:2]
         padded = np.zeros((frames + length - 1, dimensions + width - 1, channels), np.float32)
         padded[length // 2 :][:frames, width // 2 :][:, :dimensions] = maps
-        places = [-(-size // step) for size, step in zip((frames, dimensions), self.stride, strict=True)]
         frame, dimension, channel = padded.strides
-        strides = frame * self.stride[0], dimension * self.stride[1], frame, channel
-        patches = as_strided(padded, (*places, length, width * channels), strides, writeable=False)
-        patches = patches.reshape(places[0] * places[1], -1)
-        first, second = (
-            self._pooled((patches @ weights).reshape(*places, -1)) + bias
-            for weights, bias in zip(self.halves, self.bias.reshape(2, -1), strict=True)
+        shape = frames, dimensions, length, width * channels
+        patches = as_strided(padded, shape, (frame, dimension, frame, channel), writeable=False)
+
+        # Vectors repeated along the dimensions: NumPy is slow with an inner loop of a few channels.
+        bias, gain, shift = (
+            np.tile(values, dimensions) for values in (self.bias.reshape(2, 1, -1), self.gain, self.shift)
         )
-        return np.maximum(first, second) * self.gain + self.shift
+        largest, step = np.empty((frames, len(gain)), np.float32), max(1, PATCH_VALUES // patches[0].size)
+        for first in range(0, frames, step):
+            rows = patches[first : first + step].reshape(-1, self._halves.shape[1])
+            np.maximum(*((rows @ self._halves).reshape(2, -1, len(gain)) + bias), out=largest[first:][:step])
+        pooled = self._pooled(largest.reshape(frames, dimensions, -1))
+        flat, used = pooled.reshape(len(pooled), -1), slice(pooled[0].size)
+        return (flat * gain[used] + shift[used]).reshape(pooled.shape)
 
     def _pooled(self, maps: np.ndarray) -> np.ndarray:
-        for axis, size in enumerate(self.pool):
+        for axis, size in enumerate(self.pool.tolist()):
             maps = maps.swapaxes(0, axis)
-            largest = maps[::size].copy(order="K")
+            largest = maps[::size].copy(order="K") if size > 1 else maps
             for rest in (maps[offset::size] for offset in range(1, size)):
                 np.maximum(largest[: len(rest)], rest, out=largest[: len(rest)])
             maps = largest.swapaxes(0, axis)
         return maps
 
 
+def _blocks(arrays: Mapping[str, np.ndarray], group: str) -> list[_Block]:
+    places = takewhile(
+        lambda place: f"{place}.weights" in arrays, (f"{group}.{number}" for number in count())
+    )
+    return [_Block(arrays, place) for place in places]
+
+
+def _through(blocks: list[_Block], maps: np.ndarray) -> np.ndarray:
+    for block in blocks:
+        maps = block(maps)
+    return maps
+
+
 class Model:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self.arrays, self.scaling = arrays, Scaling(arrays["centre"], arrays["gain"])
-        self.crop_frames = int(arrays["crop_frames"][0])
-        prefixes = takewhile(lambda prefix: f"{prefix}weights" in arrays, map("block_{}_".format, count()))
-        self.blocks = [_Block(arrays, prefix) for prefix in prefixes]
-        learnt = (name for name in arrays if name.startswith(("block", "hidden", "output")))
-        self.parameters = sum(arrays[name].size for name in learnt if not name.endswith("steps"))
+        self.scaling, self.crop_frames = (
+            Scaling(arrays["centre"], arrays["gain"]),
+            int(arrays["crop_frames"][0]),
+        )
+        self.early, self.late = _blocks(arrays, "early"), _blocks(arrays, "late")
+        self.dense = [
+            arrays[f"{layer}_{part}"] for layer in ("hidden", "output") for part in ("weights", "bias")
+        ]
+        self.parameters = sum(block.parameters for block in self.early + self.late)
+        self.parameters += sum(values.size for values in self.dense)
 
     def score(self, frames: np.ndarray) -> float:
-        """One shorter than a crop is repeated, as in training."""
-        frames = self.scaling(frames)
-        frames = np.resize(frames, (max(len(frames), self.crop_frames), frames.shape[1]))
-        pieces = np.array_split(frames, -(-len(frames) // (CROPS_A_PIECE * self.crop_frames)))
-        pooled = np.mean([self._pooled(piece) for piece in pieces], axis=0)
-        hidden = pooled @ self.arrays["hidden_weights"] + self.arrays["hidden_bias"]
-        output = hidden.reshape(2, -1).max(axis=0) @ self.arrays["output_weights"]
-        return float(output + self.arrays["output_bias"][0])
-
-    def _pooled(self, frames: np.ndarray) -> np.ndarray:
-        mean = frames.mean(axis=0)
-        maps = np.stack([frames - mean, np.broadcast_to(2 * mean, frames.shape)], axis=-1)
-        for block in self.blocks:
-            maps = block(maps)
-        return maps.mean(axis=0).ravel()
+        """An utterance shorter than a crop is repeated, as in training."""
+        frames = np.resize(self.scaling(frames), (max(len(frames), self.crop_frames), frames.shape[1]))
+        pieces = np.array_split(frames[..., None], -(-len(frames) // PIECE_FRAMES))
+        mean = np.mean([_through(self.early, piece).mean(axis=0) for piece in pieces], axis=0)
+        hidden_weights, hidden_bias, output_weights, output_bias = self.dense
+        # One row, unless it was trained on crops of the dimensions: then one a place, to be averaged.
+        pooled = _through(self.late, mean[None]).reshape(-1, len(hidden_weights)).mean(axis=0)
+        hidden = (pooled @ hidden_weights + hidden_bias).reshape(2, -1).max(axis=0)
+        return float(hidden @ output_weights + output_bias[0])
 
     def multiply_adds(self, frames: int) -> int:
         places, total = np.array([max(frames, self.crop_frames), len(self.scaling.centre)]), 0
-        for block in self.blocks:
-            places = -(-places // block.stride)
-            total += int(places.prod()) * block.weights.size
-            places = -(-places // block.pool)
-        return total + self.arrays["hidden_weights"].size + self.arrays["output_weights"].size
+        for blocks in (self.early, self.late):
+            for block in blocks:
+                total += int(places.prod()) * block.weights.size
+                places = -(-places // block.pool)
+            places[0] = 1
+        return total + sum(weights.size for weights in self.dense[::2])

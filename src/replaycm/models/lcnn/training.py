@@ -27,13 +27,15 @@ class Trainer:
         self, train: tuple[Utterances, Utterances], dev: tuple[Utterances, Utterances], settings: Settings
     ) -> None:
         self.settings, self.scaling = settings, Scaling.of(*train)
-        self.genuine, self.spoof = (Crops(one, self.scaling, settings.crop_frames) for one in train)
+        width = len(self.scaling.centre)
+        shape = settings.crop_frames, min(width, settings.crop_dimensions or width)
+        self.genuine, self.spoof = (Crops(one, self.scaling, shape) for one in train)
         rng = self._seeded(0)
-        count = min(DEV_CROPS, 2 * max(len(one.lengths) for one in dev))
+        count = min(DEV_CROPS, 4 * max(len(one.lengths) for one in dev))
         self.dev = np.concatenate(
-            [Crops(one, self.scaling, settings.crop_frames, keep=False).draw(count, rng) for one in dev]
+            [Crops(one, self.scaling, shape, keep=False).draw(count, rng) for one in dev]
         )
-        self.network = Network(settings.network, len(self.scaling.centre))
+        self.network = Network(settings.network, width if shape[1] == width else None)
         self.network.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = torch.optim.AdamW(self.network.parameters(), weight_decay=settings.weight_decay)
         self.dev_errors: list[float] = []  # after each round so far
