@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow lint general
 
 demo: .venv/.has-test
 	$(BIN)/snakemake --cores $(CORES) --config corpus=demo
@@ -20,10 +20,13 @@ lint: .venv/.has-dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
+general: .venv/.has-neural
+	$(BIN)/python workflow/build_general.py "$(DATA)"
+
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "replaycm needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.has-test .venv/.has-dev: .venv/.has-%: pyproject.toml | $(BIN)/pip
+.venv/.has-test .venv/.has-dev .venv/.has-neural: .venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@

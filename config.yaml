@@ -13,7 +13,7 @@ streams: [cqcc, mfcc, lfs, mfs]
 # Change a built-in feature key by key, or define your own and add its name to streams.
 # features:
 #   mfs: {filters: 100, width: 3, normalize: cms}
-#   mfcc: {model: linear}
+#   mfcc: {model: mlp}  # or gmm, linear, logistic, lcnn
 #   lcnn: {type: scores, dev: lcnn.dev.txt, eval: lcnn.eval.txt}
 #   flux: {type: python, file: flux.py}
 
@@ -34,6 +34,9 @@ stress: false
 
 # true also trains on copies that went through random rooms, noise, microphones and codecs.
 augment: false
+
+# true makes spoofs from the genuine recordings, with simulated loudspeakers.
+simulate_replay: false
 
 # For your own rules. replaycm never reads it.
 custom: {}

@@ -1,5 +1,7 @@
 """What the shipped detector catches and what it does not. Its errors count `unsure` as a rejection."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import replaycm
-from benchmarks.measuring import call, show, timed, utterances
+from benchmarks.measuring import show, timed, utterances
 from replaycm.acoustics.chains import generator
 from replaycm.acoustics.stress import stressed
 from replaycm.acoustics.timing import Speed
@@ -72,7 +74,7 @@ def _by_pitch(rows: pd.DataFrame) -> Iterable[tuple[object, pd.DataFrame]]:
 
 
 def _calibrated(rows: pd.DataFrame, replays: int, group: str | None = None) -> dict[str, float]:
-    """On the other recordings, as the mean over draws of ten live ones, all of one `group` if that is given."""
+    """On the other recordings, over draws of ten live ones, all of one `group` if that is given."""
     detector, rng, results = replaycm.Detector.load("general"), np.random.default_rng(0), []
     traits = rows.samples.map(lambda samples: detector.prepare(samples).traits)
     for _ in range(DRAWS):
@@ -111,11 +113,9 @@ def _calls(live: pd.DataFrame, replays: pd.DataFrame) -> dict[str, float]:
 
 def _speed(live: pd.DataFrame, folder: Path) -> pd.DataFrame:
     def command(*arguments: object) -> None:
-        call(
-            "-c",
-            f"from replaycm.cli import main; main({list(map(str, ['score', 'general', *arguments]))})",
-            folder=folder,
-        )
+        words = [sys.executable, "-m", "replaycm", "score", "general", *map(str, arguments)]
+        done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+        assert done.stdout.startswith("path"), done.stderr  # one unsure row makes the exit status 1
 
     detector, files = replaycm.Detector.load("general"), list(live.path) * 4
     seconds = live.samples.map(len).sum() / RATE
