@@ -56,4 +56,4 @@ def main(data: Path, *more: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])
+    main(Path(sys.argv[1] if sys.argv[1:] else "").resolve(), *sys.argv[2:])

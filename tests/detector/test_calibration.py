@@ -127,6 +127,15 @@ def test_what_cannot_be_right_is_refused_and_nothing_is_written(toy, live, repla
     assert not (tmp_path / "new.h5").exists()
 
 
+def test_a_corpus_folder_is_not_taken_for_live_speech(toy, live, replays, tmp_path):
+    store(tmp_path / "live", live)
+    store(tmp_path / "Replayed", replays[:2])
+    with pytest.raises(InputError, match=r"(?s)named for the other class.*Replayed"):
+        calibrate(toy.detector, genuine=tmp_path)
+    with pytest.raises(InputError, match=r"0\.wav is a file, not a folder"):
+        calibrate(toy.detector, genuine=tmp_path / "live", output=tmp_path / "live/0.wav/copy.h5")
+
+
 def test_no_file_is_overwritten_even_if_it_appears_meanwhile(toy, live, tmp_path):
     with pytest.raises(InputError, match="exists already"):
         calibrate(toy.path, genuine=live, output=toy.path)

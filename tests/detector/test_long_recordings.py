@@ -59,8 +59,26 @@ def test_an_unfamiliar_stretch_that_scores_well_makes_the_call_unsure(toy):
     assert verdict.decision == "unsure" and "from 9 to 24 s" in verdict.reason and "4 kHz" in verdict.reason
 
 
+def test_short_replays_between_live_turns_add_up(toy):
+    verdict = toy.detector.assess(toy.call([5, 5, 5, -2, -2] * 6))
+    assert verdict.decision == "spoof" and "12 windows" in verdict.reason
+
+
+def test_noise_as_loud_as_the_speech_is_no_pause(toy):
+    speech = toy.call([5] * 6)
+    din = np.tile(HISS / HISS.std() * speech.std(), 5)
+    verdict = toy.detector.assess(np.concatenate([speech, din, speech]))
+    assert verdict.decision == "unsure" and "from 18 to 33 s" in verdict.reason
+
+
+def test_a_long_window_places_a_stretch_in_the_recording(toy):
+    _, second = toy.detector.windows(toy.call([5] * 13 + [-4] * 4 + [5] * 3), 30)
+    assert "from 39 to 51 s" in second.verdict.reason
+
+
 def test_15_s_are_scored_whole_and_version_1_always_is(toy):
-    assert toy.detector.score(toy.call([9, 9, 9, -1, -1])) == pytest.approx(5, abs=0.01)
+    assert toy.detector.assess(toy.call([9, 9, 9, -1, -1]))[:2] == (pytest.approx(5, abs=0.01), "genuine")
+    assert toy.detector.assess(toy.call([9, 9, -2, -3, -3]))[:2] == (pytest.approx(2, abs=0.01), "spoof")
     old = Detector(replace(toy.detector.stored, familiarity=None))
     verdict = old.assess(toy.call([9] * 6 + [-6] * 4))
     assert (verdict.decision, verdict.score) == ("spoof", pytest.approx(3, abs=0.01))

@@ -42,7 +42,8 @@ def inputs_of(files):
 
 
 def test_a_folder_of_live_speech_gives_a_system_that_tells_it_from_its_replays(tmp_path):
-    made = Made(tmp_path, LIVE | {"augment": {"copies": 1}, "stress": ["noise-40db"]})
+    made = Made(tmp_path, LIVE | {"stress": ["noise-40db"]})
+    assert planned(LIVE)[0].train.copies  # or added rooms and noise would mark the spoofs
     rows = inputs_of(made.tables)
     live, replays = (rows[rows.label == label] for label in ("genuine", "spoof"))
     assert list(replays.index) == [f"{name}+replay" for name in live.index] and len(live) == 32
@@ -80,7 +81,11 @@ def test_each_copy_of_a_replay_has_its_own_attack_and_then_the_same_chain_as_liv
 @pytest.mark.parametrize("corpus", ["own.csv", "demo"])
 def test_real_spoofs_are_used_too_and_an_eval_that_has_some_stays_as_it_is(tmp_path, corpus):
     write_corpus(tmp_path)
-    config = TINY | {"corpus": corpus, "streams": ["colour"]}
+    config = TINY | {
+        "corpus": corpus,
+        "streams": ["colour"],
+        "augment": {"copies": 1, "codec_probability": 0},
+    }
     plain, both = (
         inputs_of(run_jobs(config | {"simulate_replay": on}, "tables")[0].files) for on in (False, True)
     )
@@ -92,7 +97,7 @@ def test_real_spoofs_are_used_too_and_an_eval_that_has_some_stays_as_it_is(tmp_p
 def test_without_simulation_a_live_corpus_is_refused_with_that_cure(tmp_path):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "voices").rename(tmp_path / "corpus/live")
-    with pytest.raises(InputError, match=r"train has 0 spoof.*simulate_replay: true"):
+    with pytest.raises(InputError, match=r"train has 0 spoof.*preset general"):
         run_jobs({"corpus": "corpus"}, "tables")
 
 

@@ -4,8 +4,9 @@ streams: [imprint, spectrogram]
 
 features:
   imprint: {model: mlp}
-  spectrogram:
-    {low_hz: 80, high_hz: 6900, bands: 128, lcnn: {network: medium, crop_frames: 24, steps: 8000, round_steps: 500}}
+  spectrogram: {low_hz: 80, high_hz: 6900, bands: 128}
+
+lcnn: {network: medium, crop_frames: 24, steps: 8000, round_steps: 500}
 
 level: true
 band_edge_hz: always

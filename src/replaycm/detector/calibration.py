@@ -112,6 +112,8 @@ def _lowest_rate(examples: list[Example], detectors_rate: int) -> int:
 
 
 def _write_new(path: Path, content: bytes) -> None:
+    if blocking := next((parent for parent in path.parents if parent.is_file()), None):
+        raise InputError(f"{path}: {blocking} is a file, not a folder. Give another output.")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = path.open("xb")  # and not a rename, which would replace a file that has appeared since

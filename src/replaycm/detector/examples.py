@@ -14,6 +14,8 @@ from replaycm.audio.listing import files_below
 from replaycm.audio.reading import decoding
 from replaycm.audio.resampling import resampled
 from replaycm.audio.windows import windows_of
+from replaycm.corpus.folder_names import folder_words
+from replaycm.corpus.vocabulary import label_meanings
 from replaycm.detector.familiarity import failed_speech_tests
 from replaycm.detector.scoring import WHOLE_SECONDS, WINDOW_SECONDS, Detector, Prepared
 from replaycm.features.base import checked_samples
@@ -99,9 +101,21 @@ def _listed(
             files, others = files_below(Path(item)) if Path(item).is_dir() else ([Path(item)], [])
             if not files:
                 raise InputError(f"{item}: no recording can be listed in this folder. Check the path.")
+            _refuse_other_class(Path(item), files, label)
             if others:
                 left_out.append(f"{len(others):,} hidden or not named as audio, such as {others[0]}")
             yield from ((str(file), file) for file in files)
+
+
+def _refuse_other_class(folder: Path, files: list[Path], label: str) -> None:
+    """A corpus's own folder holds both classes, and replays taken for live speech would let all through."""
+    meanings = label_meanings({})
+    parents = sorted({file.parent.relative_to(folder) for file in files if file != folder})
+    refuse(
+        [str(folder / parent) for parent in parents if folder_words(parent.as_posix(), meanings) - {label}],
+        f"{folder} is given as {label}, but some folders in it are named for the other class",
+        "give the live folder and the replayed one each on its own",
+    )
 
 
 def _samples(

@@ -21,7 +21,7 @@ from replaycm.detector.file import StoredDetector, metadata, read_detector
 from replaycm.detector.pauses import is_pause
 from replaycm.detector.probe import agrees, probe_features
 from replaycm.detector.shipped import detector_path
-from replaycm.detector.stretches import Spoken, objection, overall
+from replaycm.detector.stretches import Spoken, objection, overall, without_pauses
 from replaycm.detector.verdicts import Verdict, Window
 from replaycm.features.base import Extractor, checked_samples
 from replaycm.fusion.systems import StreamScores
@@ -32,6 +32,7 @@ from replaycm.support.threads import single_threaded
 CLICK_SECONDS = 0.05  # the frames that touch one sample span 45 ms
 WHOLE_SECONDS = 15  # more than an utterance of any public corpus; what is longer is judged by its windows
 WINDOW_SECONDS = 3
+STRETCH_SECONDS = 3 * WINDOW_SECONDS  # the least that can hold a clear stretch
 MIN_WINDOW_SECONDS, MAX_WINDOW_SECONDS = 0.5, 600
 VERSION_1_WHOLE_SECONDS = 600
 
@@ -92,7 +93,7 @@ class Detector:
     def assess(self, samples: ArrayLike, *, sample_rate: int | None = None) -> Verdict:
         """The score with its decision. Raises `InputError` for silence and for less than 0.1 s of sound.
 
-        `sample_rate` is that of the samples, by default the detector's own. Over 15 s, a stretch that is
+        `sample_rate` is that of the samples, by default the detector's own. Over 9 s, a stretch that is
         clearly replayed decides for the whole.
         """
         return self.assess_stream([checked_samples(samples)], sample_rate=sample_rate)
@@ -112,7 +113,7 @@ class Detector:
         verdict = self.judge(prepared)
         if doubt := self._version_1_doubt(prepared, verdict):
             raise InputError(doubt)
-        if verdict.decision == "genuine" and len(first) > WHOLE_SECONDS * self.sample_rate:
+        if verdict.decision == "genuine" and len(first) > STRETCH_SECONDS * self.sample_rate:
             found = objection(self._spoken([first]), self.threshold)
             return verdict._replace(decision=found.decision).because(found.reason) if found else verdict
         return verdict
@@ -125,7 +126,7 @@ class Detector:
         The windows do not overlap, and the last may be shorter. How the chunks are cut changes nothing.
         """
         length = round(checked_window(seconds) * self.sample_rate)
-        return self._windows(self.at_own_rate(chunks, sample_rate), length)
+        return (window for window, _ in self._heard(self.at_own_rate(chunks, sample_rate), length))
 
     @contextmanager
     def reading(self, source: Source, *, channel: int | None = None) -> Iterator[Iterator[np.ndarray]]:
@@ -192,18 +193,20 @@ class Detector:
             None if output.optimal is None else self.system.streams[output.optimal[0]],
         ).because(doubt)
 
-    def _windows(self, chunks: Iterable[np.ndarray], length: int) -> Iterator[Window]:
-        start = 0
+    def _heard(
+        self, chunks: Iterable[np.ndarray], length: int, start: int = 0
+    ) -> Iterator[tuple[Window, float]]:
+        """Each window with its power. The chunks begin at the recording's sample number `start`."""
         for samples in windows_of(chunks, length):
             end = start + len(samples)
             is_stub = start > 0 and len(samples) < min(length, MIN_WINDOW_SECONDS * self.sample_rate)
-            verdict = None if is_stub else self._on_window(samples)
-            yield Window(start / self.sample_rate, end / self.sample_rate, verdict)
+            verdict = None if is_stub else self._on_window(samples, start)
+            yield Window(start / self.sample_rate, end / self.sample_rate, verdict), float(samples.var())
             start = end
 
-    def _on_window(self, samples: np.ndarray) -> Verdict | None:
+    def _on_window(self, samples: np.ndarray, start: int) -> Verdict | None:
         if len(samples) > WHOLE_SECONDS * self.sample_rate:
-            spoken = self._spoken([samples])
+            spoken = self._spoken([samples], start)
             return overall(spoken, self.threshold) if spoken else None
         prepared = self.prepare_window(samples)
         if prepared is None:
@@ -212,9 +215,8 @@ class Detector:
         doubt = self._version_1_doubt(prepared, verdict)
         return verdict._replace(decision="unsure").because(doubt) if doubt else verdict
 
-    def _spoken(self, chunks: Iterable[np.ndarray]) -> list[Spoken]:
-        windows = self._windows(chunks, WINDOW_SECONDS * self.sample_rate)
-        return [Spoken(start, end, verdict) for start, end, verdict in windows if verdict]
+    def _spoken(self, chunks: Iterable[np.ndarray], start: int = 0) -> list[Spoken]:
+        return without_pauses(list(self._heard(chunks, WINDOW_SECONDS * self.sample_rate, start)))
 
     def _version_1_doubt(self, prepared: Prepared, verdict: Verdict) -> str | None:
         """Version 1's only check for unfamiliar audio. Upsampled replays often score as genuine."""

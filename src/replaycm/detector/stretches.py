@@ -6,10 +6,11 @@ number.
 """
 
 import math
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from replaycm.detector.verdicts import Verdict
+from replaycm.detector.verdicts import Verdict, Window
 
 # Sums of independent log-likelihood ratios pass ln(windows / this) in at most this share of live recordings.
 # The limit below makes it much rarer.
@@ -18,6 +19,10 @@ MOST_OF_A_WINDOW = 0.4  # as a share of that bar: one odd utterance can span two
 # In nats. On a new device replays lie nearer to the threshold than on dev, so a rejection counts in itself.
 REJECTION = 0.5
 UNFAMILIAR = 2.0
+DIN_SHARE = 0.5  # of the power of the typical window of speech
+# Short replays between live turns make no stretch. They show in the count: more windows are rejected than
+# even a hard device would explain, by so many standard deviations.
+HARD_DEVICE_MISSES, COUNT_DEVIATIONS, FEWEST_REJECTED = 0.15, 2.5, 3
 
 
 class Spoken(NamedTuple):
@@ -26,6 +31,21 @@ class Spoken(NamedTuple):
     start: float
     end: float
     verdict: Verdict
+
+
+def without_pauses(heard: Sequence[tuple[Window, float]]) -> list[Spoken]:
+    """From each window and its power. A pause as loud as the speech may be a buried replay, and is kept."""
+    spoken = [Spoken(start, end, verdict) for (start, end, verdict), _ in heard if verdict]
+    if not spoken:
+        return []
+    least = DIN_SHARE * statistics.median(power for window, power in heard if window.verdict)
+    din = _median(spoken)._replace(decision="unsure")
+    din.because("It holds noise or music as loud as the speech, which could hide a replay. Listen to it.")
+    return [
+        Spoken(start, end, verdict or din)
+        for (start, end, verdict), power in heard
+        if verdict or power >= least
+    ]
 
 
 def overall(windows: Sequence[Spoken], threshold: float) -> Verdict:
@@ -37,12 +57,15 @@ def overall(windows: Sequence[Spoken], threshold: float) -> Verdict:
 
 
 def objection(windows: Sequence[Spoken], threshold: float) -> Verdict | None:
-    """The verdict on a stretch that is clearly replayed, or else on one that is unfamiliar throughout."""
+    """The verdict on what is clearly replayed, or else on a stretch that is unfamiliar throughout."""
     shortfalls = (threshold - window.verdict.score for window in windows)
     against = [shortfall + (REJECTION if shortfall >= 0 else 0) for shortfall in shortfalls]
-    if stretch := _clear_stretch(windows, against):
-        verdict = _median([window for window in stretch if window.verdict.score <= threshold])
-        finding = "sounds replayed."
+    stretch, finding = _clear_stretch(windows, against), "sounds replayed."
+    rejected = [window for window in stretch or windows if window.verdict.score <= threshold]
+    if not stretch and _are_too_many(len(rejected), len(windows)):
+        stretch, finding = rejected, f"has {len(rejected)} windows that sound replayed."
+    if stretch:
+        verdict = _median(rejected)
         if verdict.reason:
             finding += f" {verdict.reason}"
         return _placed(verdict, stretch, finding)
@@ -52,6 +75,12 @@ def objection(windows: Sequence[Spoken], threshold: float) -> Verdict | None:
         verdict = _median([window for window in stretch if window.verdict.decision == "unsure"])
         return _placed(verdict, stretch, f"cannot be judged. {verdict.reason}")
     return None
+
+
+def _are_too_many(rejected: int, windows: int) -> bool:
+    expected = HARD_DEVICE_MISSES * windows
+    deviation = math.sqrt(expected * (1 - HARD_DEVICE_MISSES))
+    return rejected >= max(FEWEST_REJECTED, expected + COUNT_DEVIATIONS * deviation)
 
 
 def _clear_stretch(windows: Sequence[Spoken], evidence: Sequence[float]) -> Sequence[Spoken]:

@@ -38,7 +38,7 @@ class Experiment:
         self.name = _name(self.settings)
         self.earlier_split = EarlierSplit(self.source, self.settings.split)
         imported = self.streams.keys() - self.feature_streams.keys()
-        for setting in ("stress", "augment", "simulate_replay"):
+        for setting in ("stress", "simulate_replay", "augment"):
             if imported and getattr(self.settings, setting):
                 raise InputError(
                     f"{setting}: the stream {min(imported)} is another system's scores, and cannot score new "
@@ -172,9 +172,7 @@ class Experiment:
                 if (count := counts.get((subset, label), 0)) < least:
                     other_cure = ", or give cohort.size as one number" if count >= MIN_DEV else ""
                     if label == "spoof" and subset == "train":
-                        other_cure = (
-                            ", or simulate them with simulate_replay: true, as the preset general does"
-                        )
+                        other_cure = ", or simulate them with the preset general"
                     if subset == "eval":
                         other_cure = ", or leave eval's labels empty to get scores and no EER"
                     raise InputError(

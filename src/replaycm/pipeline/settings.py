@@ -116,6 +116,8 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     if settings.simulate_replay:
         with about_setting("simulate_replay."):
             settings.simulate_replay.first_recording.check()
+        # Without it, only the spoofs would have added rooms, noise and codecs.
+        settings = replace(settings, augment=settings.augment or AugmentSettings())
     if isinstance(edge := settings.band_edge_hz, float) and edge > (highest := 0.48 * settings.sample_rate):
         raise InputError(
             f"band_edge_hz: {edge:g} leaves no room below half the sample rate. Use at most {highest:g}."
