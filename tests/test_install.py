@@ -4,6 +4,7 @@ import io
 import shutil
 import sys
 
+import oracles
 import pandas as pd
 import pytest
 import yaml
@@ -12,7 +13,35 @@ from harness import TINY, copy_checkout, eer_table, run
 pytestmark = pytest.mark.slow
 
 
-def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path):
+# In percent: what the shipped detector has on real replay, with room for one recording to round otherwise.
+MOST_ERRORS = {
+    "digits": {"eer": 1.6, "misses": 2.4, "false alarms": 1.6},
+    "array": {"eer": 0, "misses": 0, "false alarms": 0},
+}
+
+
+def check_the_shipped_detector(here, scripts, reference_data):
+    (file,) = scripts.parent.glob("lib/*/site-packages/replaycm/detector/general.h5")
+    assert file.stat().st_size <= 2e6
+    assert not list(scripts.parent.glob("lib/*/site-packages/torch"))
+    for name, limits in MOST_ERRORS.items():
+        folder = reference_data / "physical" / name
+        table = pd.read_csv(folder / "corpus.csv")
+        scored = here(
+            scripts / "replaycm", "score", "general", *(folder / path for path in table.path), ok=None
+        )
+        rows = pd.read_csv(io.StringIO(scored.stdout))
+        live, replays = rows[table.label == "genuine"], rows[table.label == "spoof"]
+        found = {
+            "eer": 100 * oracles.hull_eer(live.score.to_numpy(), replays.score.to_numpy()),
+            "misses": 100 * (live.decision != "genuine").mean(),
+            "false alarms": 100 * (replays.decision == "genuine").mean(),
+        }
+        assert all(found[kind] <= limit + 1e-9 for kind, limit in limits.items()), (name, found)
+
+
+# One test, since the clean environment takes minutes to install.
+def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path, reference_data):
     source, folder, scripts = tmp_path / "source", tmp_path / "my experiments", tmp_path / "clean env/bin"
     copy_checkout(source)
     folder.mkdir()
@@ -23,6 +52,8 @@ def test_the_wheel_and_a_git_url_run_the_workflow_and_score(tmp_path):
     here(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path / "dist", source)
     here(sys.executable, "-m", "venv", scripts.parent)
     here(scripts / "python", "-m", "pip", "install", "--quiet", *tmp_path.glob("dist/*.whl"))
+    check_the_shipped_detector(here, scripts, reference_data)
+    assert "replaycm[neural]" in here(scripts / "replaycm", "run", "--preset", "neural", ok=False).output
     here(scripts / "replaycm", "init")
     config = yaml.safe_load((folder / "config.yaml").read_text())
     (folder / "config.yaml").write_text(yaml.safe_dump(config | {key: TINY[key] for key in ("gmm", "demo")}))

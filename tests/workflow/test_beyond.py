@@ -248,3 +248,15 @@ def test_augmentation_uses_the_users_rooms_and_noise(tmp_path, table):
     assert 5 < sum(whistling) < 19 and 5 < sum(echoing) < 19  # half of the 24 draws
     with pytest.raises(InputError, match=r"augment\.rooms: gone is no folder"):
         added(rooms="gone")
+
+
+def test_miss_rate_sets_the_detectors_threshold_on_dev_and_changes_no_score(tmp_path):
+    usual, (tables, bundle) = (
+        run_jobs(OWN, "tables")[0],
+        run_jobs(OWN | {"miss_rate": 0.3}, "tables", "detector"),
+    )
+    assert all(tables.files[name] == content for name, content in usual.files.items() if "scores/" in name)
+    detector = detector_of(bundle, tmp_path)
+    assert np.count_nonzero(detector.stored.dev_genuine_scores <= detector.threshold) == int(
+        0.3 * (len(detector.stored.dev_genuine_scores) + 1)
+    )

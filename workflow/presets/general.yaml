@@ -8,6 +8,9 @@ features:
 
 lcnn: {network: medium, crop_frames: 24, steps: 8000, round_steps: 500}
 
+# Dev's good loudspeakers cannot be told from live speech, and would push the EER threshold into it.
+miss_rate: 0.05
+
 level: true
 band_edge_hz: always
 

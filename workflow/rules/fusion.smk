@@ -56,10 +56,11 @@ def dev_inputs(experiment):
 
 @cache
 def fusion_path(experiment):
+    settings = experiment.settings
     return JOBS.output(
         "fusion",
         input=dev_inputs(experiment),
-        params=dict(names=list(experiment.streams), select=experiment.settings.select),
+        params=dict(names=list(experiment.streams), select=settings.select, miss_rate=settings.miss_rate),
         needs=experiment.needs_for(experiment.dev),
     )
 
@@ -81,7 +82,9 @@ rule fusion:
     params:
         names=JOBS.param("names"),
         select=JOBS.param("select"),
+        miss_rate=JOBS.param("miss_rate"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages fusion"
         " --streams {input.streams:q} --labels {input.labels:q} --speakers {input.speakers:q}"
-        " --names {params.names:q} --select {params.select:q} --output {output:q} &> {log:q}"
+        " --names {params.names:q} --select {params.select:q} --miss-rate {params.miss_rate:q}"
+        " --output {output:q} &> {log:q}"

@@ -112,22 +112,27 @@ def _greedy_path(streams: Sequence[str], dev: Dev) -> Iterator[System]:
 
 
 def _eers_and_thresholds(
-    systems: Sequence[System], dev: Dev, trials: slice
+    systems: Sequence[System], dev: Dev, trials: slice, miss_rate: float | None = None
 ) -> tuple[dict[str, float], dict[str, float]]:
     eers: dict[str, float] = {}
     thresholds: dict[str, float] = {}
     for batch in batches(len(systems), len(dev.genuine)):
-        curve = Curve.of(
-            np.array([dev.scores(system)[trials] for system in systems[batch]]), dev.genuine[trials]
-        )
+        scores = np.array([dev.scores(system)[trials] for system in systems[batch]])
+        curve = Curve.of(scores, dev.genuine[trials])
         names = [system.name for system in systems[batch]]
         eers.update(zip(names, curve.eer().tolist(), strict=True))
-        thresholds.update(zip(names, curve.eer_threshold().tolist(), strict=True))
+        places = curve.eer_threshold()
+        if miss_rate:  # this estimate is unbiased for the share of new scores that fall below it
+            places = np.quantile(scores[:, dev.genuine[trials]], miss_rate, axis=1, method="weibull")
+        thresholds.update(zip(names, places.tolist(), strict=True))
     return eers, thresholds
 
 
-def fit_all(dev: Dev, named: str | None = None) -> FittedSystems:
-    """Every system, the selected one, and its calibration. Dev selects, unless a system is `named`."""
+def fit_all(dev: Dev, named: str | None = None, miss_rate: float | None = None) -> FittedSystems:
+    """Every system, the selected one, and its calibration. Dev selects, unless a system is `named`.
+
+    Thresholds are where dev's two error rates are equal, or else where it has this `miss_rate`.
+    """
     streams = sorted(dev.streams)
     names = [system_name(kind, [stream]) for kind in SINGLE_KINDS for stream in streams]
     exhaustive = len(streams) <= EXHAUSTIVE_STREAMS
@@ -138,7 +143,7 @@ def fit_all(dev: Dev, named: str | None = None) -> FittedSystems:
     if named and named not in candidates:  # off the greedy path
         systems.append(fit(named, dev))
 
-    eers, thresholds = _eers_and_thresholds(systems, dev, slice(None))
+    eers, thresholds = _eers_and_thresholds(systems, dev, slice(None), miss_rate)
     # Copies are no independent trials, so only the recordings count towards the standard error.
     selected, reason = select({name: eers[name] for name in candidates}, dev.genuine[dev.originals])
     if len(dev.speakers) < len(dev.genuine):

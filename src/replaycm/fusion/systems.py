@@ -46,7 +46,7 @@ def is_system_of(name: str, streams: Iterable[str]) -> bool:
 
 @dataclass(frozen=True)
 class System:
-    """`mean` and `logistic` systems are affine in the raw scores, and label by their dev EER threshold."""
+    """`mean` and `logistic` systems are affine in the raw scores, and label by their dev threshold."""
 
     name: str
     weights: tuple[float, ...] = ()
@@ -95,7 +95,7 @@ class FittedSystems:
 
     systems: dict[str, System]
     dev_eers: dict[str, float]
-    dev_thresholds: dict[str, float]  # where the two errors are equal on dev
+    dev_thresholds: dict[str, float]  # where dev's two errors are equal, or at the setting miss_rate
     cross_fitted: dict[str, np.ndarray]  # the logistic systems' dev scores
     selected: str
     is_named: bool  # by the user, and not chosen by dev

@@ -79,6 +79,7 @@ class Settings(CorpusSettings):
     streams: Annotated[list[str], MinLen(1)] = field(default_factory=lambda: ["cqcc", "mfcc", "lfs", "mfs"])
     features: dict[str, dict[str, Any]] = field(default_factory=dict)
     select: str | None = None
+    miss_rate: Annotated[float, Interval(gt=0, le=0.5)] | None = None
     cohort: CohortSettings = field(default_factory=CohortSettings)
     tests: dict[str, CorpusSettings] = field(default_factory=dict)
     stress: list[str] = field(default_factory=list)

@@ -7,7 +7,12 @@ from replaycm.pipeline.lists import Labels, Speakers
 
 
 def run(
-    streams: list[FittedStream], labels: Labels, speakers: Speakers, names: list[str], select: str | None
+    streams: list[FittedStream],
+    labels: Labels,
+    speakers: Speakers,
+    names: list[str],
+    select: str | None,
+    miss_rate: float | None,
 ) -> FittedSystems:
     scores = {name: stream.dev for name, stream in zip(names, streams, strict=True)}
-    return fit_all(Dev(scores, labels.genuine, speakers.names), select)
+    return fit_all(Dev(scores, labels.genuine, speakers.names), select, miss_rate)
