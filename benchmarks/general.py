@@ -168,9 +168,10 @@ def run(corpus: Path, folder: Path) -> None:
         for case, (replays, alike) in cases.items()
     ]
     show(f"After calibration, in percent: the mean of {DRAWS} draws", pd.DataFrame(rows), 1)
+    poor = pa[pa.genuine | (pa.attack.str[1] == "C")]
     rows = [
         {"set": name} | _calls(one[one.genuine], one[~one.genuine])
-        for name, one in (sets | {"PA": pa}).items()
+        for name, one in (sets | {"PA": pa, "PA, low quality": poor}).items()
     ]
     show(f"Calls of {CALL_SECONDS} s that are called genuine, in percent of {DRAWS}", pd.DataFrame(rows), 1)
     show("Speed", _speed(live, folder))

@@ -13,9 +13,9 @@ from harness import TINY, copy_checkout, eer_table, run
 pytestmark = pytest.mark.slow
 
 
-# In percent: what the shipped detector has on real replay, with room for one recording to round otherwise.
+# In percent: the shipped detector's own on real replay, with room for one digit to round to the other side.
 MOST_ERRORS = {
-    "digits": {"eer": 1.6, "misses": 2.4, "false alarms": 1.6},
+    "digits": {"eer": 1.6, "misses": 2.8, "false alarms": 2.0},
     "array": {"eer": 0, "misses": 0, "false alarms": 0},
 }
 

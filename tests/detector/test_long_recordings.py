@@ -45,9 +45,9 @@ def test_a_live_call_stays_genuine_through_odd_windows_and_long_pauses(toy):
 def test_chance_seldom_makes_a_stretch_and_15_s_of_replay_does(count):
     random = np.random.default_rng(0)
     calls = random.normal(4.5, 3, (30, count))  # true log-likelihood ratios, with 7% of misses
-    assert sum(overall(spoken(call), 0).decision != "genuine" for call in calls) <= 1
+    assert sum(overall(spoken(call), 0, 0).decision != "genuine" for call in calls) <= 1
     calls[:, 11:16] = random.normal(-4.5, 2, (30, 5))
-    assert sum(overall(spoken(call), 0).decision == "genuine" for call in calls) <= 1
+    assert sum(overall(spoken(call), 0, 0).decision == "genuine" for call in calls) <= 1
 
 
 def test_an_unfamiliar_stretch_that_scores_well_makes_the_call_unsure(toy):
@@ -57,6 +57,12 @@ def test_an_unfamiliar_stretch_that_scores_well_makes_the_call_unsure(toy):
     ]
     verdict = toy.detector.assess(call)
     assert verdict.decision == "unsure" and "from 9 to 24 s" in verdict.reason and "4 kHz" in verdict.reason
+
+
+def test_windows_just_above_a_lenient_threshold_add_to_a_stretch_but_make_none(toy):
+    lenient = Detector(replace(toy.detector.stored, threshold=-1.5))
+    assert lenient.assess(toy.call([5] * 6 + [-1, -1, -2, -1] + [5] * 3)).decision == "spoof"
+    assert lenient.assess(toy.call([5] * 6 + [-1] * 4 + [5] * 3)).decision == "genuine"
 
 
 def test_short_replays_between_live_turns_add_up(toy):

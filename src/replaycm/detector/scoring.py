@@ -54,6 +54,8 @@ class Detector:
         self.threshold, self._familiarity = in_force.threshold, in_force.familiarity
         if false_alarm_rate is not None:
             self.threshold = _threshold_for(false_alarm_rate, stored)
+        # A device moves the scores, so that 0 is no longer where the classes are equally likely.
+        self._neutral = self.threshold if stored.device else max(self.threshold, 0)
         self._streams = {}
         for name, stream in stored.streams.items():
             extract = Extractor(stream.feature, self.sample_rate)
@@ -108,13 +110,13 @@ class Detector:
             spoken = self._spoken(chain([first], blocks))
             if not spoken:
                 raise SilenceError("The recording holds only silence or noise. Give one of clear speech.")
-            return overall(spoken, self.threshold)
+            return overall(spoken, self.threshold, self._neutral)
         prepared = self.prepare(first)
         verdict = self.judge(prepared)
         if doubt := self._version_1_doubt(prepared, verdict):
             raise InputError(doubt)
         if verdict.decision == "genuine" and len(first) > STRETCH_SECONDS * self.sample_rate:
-            found = objection(self._spoken([first]), self.threshold)
+            found = objection(self._spoken([first]), self.threshold, self._neutral)
             return verdict._replace(decision=found.decision).because(found.reason) if found else verdict
         return verdict
 
@@ -207,7 +209,7 @@ class Detector:
     def _on_window(self, samples: np.ndarray, start: int) -> Verdict | None:
         if len(samples) > WHOLE_SECONDS * self.sample_rate:
             spoken = self._spoken([samples], start)
-            return overall(spoken, self.threshold) if spoken else None
+            return overall(spoken, self.threshold, self._neutral) if spoken else None
         prepared = self.prepare_window(samples)
         if prepared is None:
             return None

@@ -48,23 +48,30 @@ def without_pauses(heard: Sequence[tuple[Window, float]]) -> list[Spoken]:
     ]
 
 
-def overall(windows: Sequence[Spoken], threshold: float) -> Verdict:
+def overall(windows: Sequence[Spoken], threshold: float, neutral: float) -> Verdict:
     """That of the median window, of the unfamiliar ones if they are most, unless a stretch objects."""
     unsure = [window for window in windows if window.verdict.decision == "unsure"]
     sure = [window for window in windows if window.verdict.decision != "unsure"]
     typical = _median(unsure if len(unsure) > len(sure) else sure)
-    return (objection(windows, threshold) if typical.decision == "genuine" else None) or typical
+    return (objection(windows, threshold, neutral) if typical.decision == "genuine" else None) or typical
 
 
-def objection(windows: Sequence[Spoken], threshold: float) -> Verdict | None:
-    """The verdict on what is clearly replayed, or else on a stretch that is unfamiliar throughout."""
-    shortfalls = (threshold - window.verdict.score for window in windows)
-    against = [shortfall + (REJECTION if shortfall >= 0 else 0) for shortfall in shortfalls]
-    stretch, finding = _clear_stretch(windows, against), "sounds replayed."
-    rejected = [window for window in stretch or windows if window.verdict.score <= threshold]
-    if not stretch and _are_too_many(len(rejected), len(windows)):
-        stretch, finding = rejected, f"has {len(rejected)} windows that sound replayed."
-    if stretch:
+def objection(windows: Sequence[Spoken], threshold: float, neutral: float) -> Verdict | None:
+    """The verdict on what is clearly replayed, or else on a stretch that is unfamiliar throughout.
+
+    `neutral` is the score that favours neither class. A threshold below it gives one short recording the
+    benefit of the doubt, which several in a row do not get.
+    """
+
+    def rejected_in(some: Sequence[Spoken]) -> list[Spoken]:
+        return [window for window in some if window.verdict.score <= threshold]
+
+    stretch = _clear_stretch(windows, [_evidence(window.verdict, neutral) for window in windows])
+    rejected, finding = rejected_in(stretch), "sounds replayed."
+    if not rejected and _are_too_many(len(everywhere := rejected_in(windows)), len(windows)):
+        stretch = rejected = everywhere
+        finding = f"has {len(rejected)} windows that sound replayed."
+    if rejected:
         verdict = _median(rejected)
         if verdict.reason:
             finding += f" {verdict.reason}"
@@ -75,6 +82,13 @@ def objection(windows: Sequence[Spoken], threshold: float) -> Verdict | None:
         verdict = _median([window for window in stretch if window.verdict.decision == "unsure"])
         return _placed(verdict, stretch, f"cannot be judged. {verdict.reason}")
     return None
+
+
+def _evidence(verdict: Verdict, neutral: float) -> float:
+    """For a replay, in nats. An unfamiliar window cannot speak against one."""
+    if (shortfall := neutral - verdict.score) >= 0:
+        return shortfall + REJECTION
+    return 0 if verdict.decision == "unsure" else shortfall
 
 
 def _are_too_many(rejected: int, windows: int) -> bool:
