@@ -26,7 +26,9 @@ def test_floats_scaled_to_32768_are_refused():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_built_in_feature_works_at_high_rates(name, rate):
     frames = extract(name, oracles.voice(rate // 2), sample_rate=rate)
-    assert np.isfinite(frames).all() and frames.shape[1] == extract(name, oracles.voice()).shape[1]
+    # A spectrogram has a value for each bin of its 64 ms frames.
+    width = 1 + 0.032 * rate if name.endswith("gram") else extract(name, oracles.voice()).shape[1]
+    assert np.isfinite(frames).all() and abs(frames.shape[1] - width) < 1
 
 
 def test_the_built_in_fft_size_gives_way_only_when_it_cannot_hold_a_frame():

@@ -15,7 +15,7 @@ from replaycm.features.signal.spectrum import whole_spectrum
 from replaycm.models.gmm import Model
 
 DIMENSIONS = {"mfs": 99, "lfs": 69, "cqcc": 90, "ripple": 85, "ripple_short": 85, "echo": 32}
-DIMENSIONS |= {"persistence": 37, "colour": 64, "imprint": 135}
+DIMENSIONS |= {"persistence": 37, "colour": 64, "imprint": 135, "spectrogram": 513, "cepstrogram": 513}
 # Of `voice()`: the frames, then the first, the second and the last value of the middle frame.
 PINNED = {
     "mfs": (48, -0.013, 0.028, -1.053),
@@ -26,6 +26,8 @@ PINNED = {
     "cqcc": (59, 13.737, 5.445, -0.143),
     "cqcc_v2": (59, 1.188, 0.342, -0.214),
     "lfcc_raw": (48, -4.277, 9.356, 0.072),
+    "spectrogram": (14, -10.159, -9.371, -11.877),
+    "cepstrogram": (14, -185.399, 31.638, -0.13),
     "persistence": (1, 4.985, 4.017, -0.131),
     "colour": (1, -3.373, 1.801, -6.021),
     "imprint": (1, 4.985, 4.017, -6.021),
