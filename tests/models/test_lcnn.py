@@ -162,6 +162,13 @@ def test_crops_take_neighbouring_dimensions_from_anywhere():
     assert set(map(tuple, drawn.reshape(30, 6).tolist())) == {(0, 1, 2) * 2, (1, 2, 3) * 2}
 
 
+def test_only_a_wide_feature_is_cropped_and_never_for_the_papers_network():
+    shapes = [
+        lcnn.Settings(network=name).crop_shape(width) for name in ("small", "paper") for width in (60, 513)
+    ]
+    assert shapes == [(32, 60), (32, 128), (32, 60), (32, 513)]
+
+
 def test_scaling_standardises_train_and_silences_a_constant_column():
     frames = np.random.default_rng(0).normal([1e3, 0, 7], [2, 1e-4, 0], (60, 3)).astype(np.float32)
     scaled = crops.Scaling.of(Frames([frames[:9]]), Frames([frames[9:40], frames[40:]]))(frames)

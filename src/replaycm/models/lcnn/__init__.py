@@ -3,6 +3,7 @@
 Only training imports PyTorch, which is the extra `replaycm[neural]`.
 """
 
+import math
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +21,7 @@ __all__ = ["Model", "Settings", "fit"]
 # For one value of a crop, and generously: a scheduler kills a job that overruns.
 _SECONDS = {"small": 2e-6, "medium": 4e-6, "paper": 6e-6}
 _MEGABYTES = {"small": 1e-3, "medium": 1.5e-3, "paper": 1.5e-3}
-_UNCROPPED_DIMENSIONS = 1024  # a guess, since planning does not know a feature's
+_GUESSED_DIMENSIONS = 1024  # planning does not know a feature's
 _BASE_MEGABYTES = 1000  # PyTorch, and the frames that are kept in memory
 _GPU_SPEED_UP = 10
 _GPU_MEGABYTES = 4000  # of the host's memory, for CUDA's libraries
@@ -50,9 +51,14 @@ class Settings(ModelSettings):
                 "or in a checkout pip install '.[neural]'."
             )
 
+    def crop_shape(self, dimensions: int) -> tuple[int, int]:
+        """The paper's network has its weights in a dense layer over the whole feature, so it sees it all."""
+        most = None if self.network == "paper" else self.crop_dimensions
+        return self.crop_frames, min(dimensions, most or dimensions)
+
     @property
     def needs(self) -> TrainingNeeds:
-        values = self.batch * self.crop_frames * (self.crop_dimensions or _UNCROPPED_DIMENSIONS)
+        values = self.batch * math.prod(self.crop_shape(_GUESSED_DIMENSIONS))
         on_gpu = self.device == "cuda"
         return TrainingNeeds(
             seconds=self.steps * values * _SECONDS[self.network] / (_GPU_SPEED_UP if on_gpu else 1),

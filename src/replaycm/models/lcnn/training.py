@@ -28,7 +28,7 @@ class Trainer:
     ) -> None:
         self.settings, self.scaling = settings, Scaling.of(*train)
         width = len(self.scaling.centre)
-        shape = settings.crop_frames, min(width, settings.crop_dimensions or width)
+        shape = settings.crop_shape(width)
         self.genuine, self.spoof = (Crops(one, self.scaling, shape) for one in train)
         rng = self._seeded(0)
         count = min(DEV_CROPS, 4 * max(len(one.lengths) for one in dev))
