@@ -39,7 +39,8 @@ class _Block:
         largest, step = np.empty((frames, len(gain)), np.float32), max(1, PATCH_VALUES // patches[0].size)
         for first in range(0, frames, step):
             rows = patches[first : first + step].reshape(-1, self._halves.shape[1])
-            np.maximum(*((rows @ self._halves).reshape(2, -1, len(gain)) + bias), out=largest[first:][:step])
+            halves = (rows @ self._halves).reshape(2, -1, len(gain)) + bias
+            np.maximum(halves[0], halves[1], out=largest[first:][:step])
         pooled = self._pooled(largest.reshape(frames, dimensions, -1))
         flat, used = pooled.reshape(len(pooled), -1), slice(pooled[0].size)
         return (flat * gain[used] + shift[used]).reshape(pooled.shape)
