@@ -41,7 +41,8 @@ def test_a_pretrained_encoder_is_a_stream_and_is_loaded_once_a_job(tmp_path, mon
 
     Path("detector.h5").write_bytes(bundle.files["detector.h5"])
     verdict = Detector.load("detector.h5", trust_code=True).assess(read_audio("eval0000.wav"))
-    assert verdict.streams["wav2vec2"] == float(tables.files["scores/raw-wav2vec2/eval.txt"].split()[1])
+    in_workflow = float(tables.files["scores/raw-wav2vec2/eval.txt"].split()[1])
+    assert verdict.streams["wav2vec2"] == pytest.approx(in_workflow, abs=1e-4)  # PyTorch's last bits vary
 
     voice = oracles.voice(8000)
     inputs = transformers.Wav2Vec2FeatureExtractor()(voice, sampling_rate=16000, return_tensors="pt")
