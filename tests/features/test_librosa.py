@@ -26,10 +26,10 @@ def ours(function, samples, rate=16000, **settings):
     return extract("own", samples, sample_rate=rate, type="librosa", function=function, **settings)
 
 
-def test_every_function_of_audio_is_offered_but_the_one_that_gives_no_frames():
+def test_every_frame_level_function_of_the_oldest_librosa_is_offered():
     functions = dict(inspect.getmembers(librosa.feature, inspect.isfunction))
     of_audio = {name for name, function in functions.items() if "y" in inspect.signature(function).parameters}
-    assert of_audio - {"tempo"} == FUNCTIONS.keys()
+    assert of_audio - {"tempo", "hybrid_tempogram"} == FUNCTIONS.keys()  # librosa 0.11 lacks the second
 
 
 @pytest.mark.filterwarnings("ignore:n_fft")

@@ -31,7 +31,8 @@ def test_the_commented_config_holds_the_defaults():
 @pytest.mark.parametrize(
     "preset", sorted(CHECKOUT.glob("workflow/presets/*.yaml")), ids=lambda path: path.stem
 )
-def test_presets_are_valid_and_resolved_settings_load_again(preset):
+def test_presets_are_valid_and_resolved_settings_load_again(preset, monkeypatch):
+    monkeypatch.setattr("replaycm.models.lcnn.find_spec", lambda name: name)  # valid also without PyTorch
     spelt_out = resolved(yaml.safe_load(preset.read_text()))
     again = resolved(yaml.safe_load(yaml.safe_dump(spelt_out)))
     assert yaml.safe_dump(again) == yaml.safe_dump(spelt_out)
