@@ -165,8 +165,7 @@ def _from_record(record: records.Record) -> StoredDetector:
     meta, arrays = record
     streams = {}
     for name, stream in meta["streams"].items():
-        prefix = f"streams/{name}/"
-        own = {key.removeprefix(prefix): values for key, values in arrays.items() if key.startswith(prefix)}
+        own = record.below(f"streams/{name}/")
         cohorts = Cohorts(own.pop("cohort_genuine"), own.pop("cohort_spoof"), stream["cohort_size"])
         probe = arrays.get(f"probes/{name}")
         streams[name] = StoredStream(stream["feature"], stream["classifier"], own, cohorts, probe)

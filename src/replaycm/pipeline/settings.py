@@ -143,11 +143,15 @@ def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:
             for name, test in tests.items()
             if str(test).lower() not in ("none", "null")  # as text, from the command line
         }
-    for name in ("stress", "augment", "simulate_replay"):
+    switches: dict[str, tuple[Any, Any]] = {
+        "stress": (list(CONDITIONS), []),
+        "augment": ({}, None),
+        "simulate_replay": ({}, None),
+    }
+    for name, (if_true, if_false) in switches.items():
         word = str(values.get(name)).lower()
         if word in ("true", "yes", "on", "false", "no", "off", "none", "null"):
-            is_on = word in ("true", "yes", "on")
-            values[name] = list(CONDITIONS) * is_on if name == "stress" else {} if is_on else None
+            values[name] = if_true if word in ("true", "yes", "on") else if_false
     return values
 
 

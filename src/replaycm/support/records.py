@@ -18,6 +18,12 @@ class Record(NamedTuple):
     meta: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
+    def below(self, prefix: str) -> dict[str, np.ndarray]:
+        """The arrays whose names start so, by the rest of their names."""
+        return {
+            name.removeprefix(prefix): one for name, one in self.arrays.items() if name.startswith(prefix)
+        }
+
 
 def _checksum(datasets: Mapping[str, np.ndarray]) -> np.ndarray:
     digest = hashlib.sha256()

@@ -60,9 +60,8 @@ class Network(nn.Module):
                 blocks.append(Block(channels, layer, averages=blocks is self.early and number == len(layers)))
                 channels, places = layer.channels, -(-places // layer.pool[1])
         inputs, units = channels * places, HIDDEN_UNITS
-        if (
-            name == "paper"
-        ):  # its dense layer spans 4 s of frames, which ours averages, so it is wider instead
+        if name == "paper":
+            # The original's dense layer spans 4 s of frames. Ours averages them, and is wider instead.
             spare = PAPER_PARAMETERS - sum(values.numel() for values in self.parameters())
             units = max(units, spare // (2 * inputs + 3))
         self.hidden, self.output = nn.Linear(inputs, 2 * units), nn.Linear(units, 1)

@@ -103,21 +103,19 @@ class Trainer:
         """Without a sound checkpoint, training starts from the beginning, and ends with the same weights."""
         try:
             with records.open_hdf5(path) as file:
-                meta, arrays = records.read(file)
+                saved = records.read(file)
         except records.HDF5_ERRORS:
             return
-
-        def below(prefix: str) -> dict[str, np.ndarray]:
-            return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
-
-        self.dev_errors, self.best = meta["dev_errors"], below("best/")
-        self.network.load_state_dict({name: torch.tensor(one) for name, one in below("network/").items()})
+        self.dev_errors, self.best = saved.meta["dev_errors"], saved.below("best/")
+        self.network.load_state_dict(
+            {name: torch.tensor(one) for name, one in saved.below("network/").items()}
+        )
         state = {
             number: {
                 name: torch.tensor(one.item())
                 if name == "step"
                 else torch.empty_like(own).copy_(torch.tensor(one))
-                for name, one in below(f"optimiser/{number}/").items()
+                for name, one in saved.below(f"optimiser/{number}/").items()
             }
             for number, own in enumerate(self.network.parameters())
         }
