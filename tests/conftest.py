@@ -1,8 +1,10 @@
 import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from browser import Opened
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -15,6 +17,21 @@ def reference_data():
     if not folder:
         pytest.skip("REPLAYCM_REFERENCE_DATA does not name a folder of reference data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def open_report(chromium, tmp_path):
+    """Takes files by their names, with report.html among them, and gives a `browser.Opened`."""
+    with chromium.new_context() as context:
+        yield lambda files: Opened(context, tmp_path / "opened", files)
 
 
 def pytest_addoption(parser):

@@ -8,13 +8,19 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from harness import TINY
+from latex import compile_tables
 from results.experiments import Made, score_config, trials
 
 import replaycm
 from replaycm.results.report.score_figures import det_points
-from replaycm.results.report.table import latex_text
 
-AWKWARD = ["<script>alert(1)</script>", r"$\frac{$ 50% a_b", "=1+1", "[x] 録音\x07", "/home/someone/room"]
+AWKWARD = [
+    "<script>alert(1)</script>",
+    r"$\frac{$ 50% a_b",
+    "=1+1",
+    "[x] 録音 Кухня ≥ 5 ± 1 🎤\x07",
+    "/home/someone/room",
+]
 COLUMN = "../<b>room</b> & $x$"
 
 
@@ -95,10 +101,7 @@ def test_names_stay_text(made):
     assert "<b>" not in made.page
     assert all(name in made.text("conditions") for name in [*AWKWARD[:3], COLUMN])
     assert any(AWKWARD[1] in words for words in figure_texts(made))
-    assert (
-        r"\$\textbackslash{}frac\{\$ 50\% a\_b &" in made.files["tables/condition1__b_room_b_x_.tex"].decode()
-    )
-    assert latex_text("[a]--b~") == r"{[}a{]}-{}-b\textasciitilde{}"
+    assert r"\$\textbackslash{}frac\{\$" in made.files["tables/condition1__b_room_b_x_.tex"].decode()
 
 
 def test_the_page_names_no_folder(made):
@@ -186,38 +189,45 @@ def test_det_points_are_normal_deviates_and_do_not_part_ties():
 
 
 @pytest.mark.slow
-def test_in_a_browser_tables_sort_and_nothing_is_fetched(made):
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    path = made.folder / "report.html"
-    path.write_bytes(made.files["report.html"])
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        page, requests, complaints = browser.new_page(viewport={"width": 390, "height": 800}), [], []
-        page.on("request", lambda request: requests.append(request.url))
-        for event in ("console", "pageerror", "dialog"):  # what the page's policy blocks reaches the console
-            page.on(event, lambda complaint: complaints.append(complaint))
-        page.goto(path.as_uri())
+def test_with_awkward_names_the_page_works_and_the_tables_compile(made, open_report):
+    open_report(made.files).check()
+    compile_tables(made.files)
 
-        def column(table, number):
-            return page.locator(f"{table} tbody td:nth-child({number})").all_text_contents()
 
-        eers = {row["system"]: float(row["eer"]) for row in made.rows("eer.csv") if row["subset"] == "eval"}
-        for descending in (False, True):
-            page.click("#every-system >> text=Eval EER")
-            names = [name.removesuffix(" (selected on dev)") for name in column("#every-system", 1)]
-            expected = pytest.approx(sorted(eers.values(), reverse=descending), abs=0.01)
-            assert [eers[name] for name in names] == expected
-            assert list(map(float, column("#every-system", 3))) == expected
-        page.fill("#filter", "raw lucky")
-        assert column("#every-system", 1) == ["raw-lucky"]
+@pytest.mark.slow
+def test_tables_sort(made, open_report):
+    report = open_report(made.files)
+    eers = {row["system"]: float(row["eer"]) for row in made.rows("eer.csv") if row["subset"] == "eval"}
+    for descending in (False, True):
+        report.page.click("#every-system >> text=Eval EER")
+        names = [name.removesuffix(" (selected on dev)") for name in report.column("#every-system", "System")]
+        expected = pytest.approx(sorted(eers.values(), reverse=descending), abs=0.01)
+        assert [eers[name] for name in names] == expected
+        assert list(map(float, report.column("#every-system", "Eval EER"))) == expected
 
-        rooms = "#condition1__b_room_b_x_"
-        hardest_first = list(map(float, column(rooms, 5)))
-        page.click(f"{rooms} >> button:text-is('EER')")
-        assert list(map(float, column(rooms, 5))) == sorted(hardest_first) != hardest_first
+    rooms = "#condition1__b_room_b_x_"
+    hardest_first = list(map(float, report.column(rooms, "EER")))
+    report.page.click(f"{rooms} >> button:text-is('EER')")
+    assert list(map(float, report.column(rooms, "EER"))) == sorted(hardest_first) != hardest_first
 
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
-        assert complaints == []
+
+@pytest.mark.slow
+def test_the_filter_takes_the_starts_of_names_and_holds_after_going_back(tmp_path, open_report):
+    gaps = dict.fromkeys(["lfs", "mfcc", "mfs"], lambda row: 1)
+    report = open_report(Made(tmp_path, score_config(tmp_path, trials(dev=40, eval=40), gaps)).files)
+
+    def shown():
+        return {name.split()[0] for name in report.column("#every-system", "System")}
+
+    for typed, expected in {
+        "dlfs lfs": {"dlfs-lfs+mfcc", "dlfs-lfs+mfs", "dlfs-lfs+mfcc+mfs"},
+        "dlfs-lfs+mfcc+mfs": {"dlfs-lfs+mfcc+mfs"},
+        "Raw mf": {"raw-mfcc", "raw-mfs"},
+    }.items():
+        report.page.fill("#filter", typed)
+        assert shown() == expected
+    report.page.goto((tmp_path / "lfs.dev.txt").as_uri())  # headless, a PDF only downloads
+    report.page.go_back()
+    report.page.locator("#count", has_text="2 of 2 shown").wait_for(timeout=10_000)
+    assert report.page.input_value("#filter") == "Raw mf"
+    assert shown() == expected

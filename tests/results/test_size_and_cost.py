@@ -51,7 +51,7 @@ def test_a_score_file_is_of_unknown_size(made, table):
         assert (row["parameters"] == row["multiply_adds_a_second"] == "") == ("lcnn" in system)
     lines = made.files["tables/size_and_cost.tex"].decode().splitlines()
     (line,) = (line for line in lines if line.startswith("raw-lcnn & score file &"))
-    assert "& unknown & unknown &" in line
+    assert "& unknown & unknown" in line
 
 
 @pytest.mark.parametrize(

@@ -60,11 +60,16 @@ class Conditions:
         columns = [
             Column("Condition", "condition"),
             Column("In train", "seen"),
-            Column("Values", "values", COUNT),
         ]
         title = f"Seen and unseen in training, on {self.inputs.subset}"
         note = "In percent. Conditions whose values were all seen are left out."
-        return Table("seen_and_unseen", title, note, columns + _figure_columns(), self._novelty)
+        return Table(
+            "seen_and_unseen",
+            title,
+            note,
+            [*columns, *_figure_columns(), Column("Values", "values", COUNT)],
+            self._novelty,
+        )
 
     def _add(self, condition: str) -> None:
         inputs = self.inputs
@@ -126,10 +131,10 @@ class Conditions:
 
 def _figure_columns() -> list[Column]:
     return [
-        Column("Genuine", "genuine", COUNT, "Trials"),
-        Column("Spoof", "spoof", COUNT, "Trials"),
         Column("EER", "eer", FIGURE, "Selected system"),
         Column("Spoofs accepted", "false_alarm_rate", FIGURE, "Selected system"),
         Column("Single stream", "single_stream_eer", FIGURE, "EER of the best on dev"),
         Column("DLFS", "dlfs_eer", FIGURE, "EER of the best on dev"),
+        Column("Genuine", "genuine", COUNT, "Trials"),
+        Column("Spoof", "spoof", COUNT, "Trials"),
     ]

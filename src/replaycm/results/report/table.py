@@ -1,33 +1,16 @@
 """One table, as the page, a spreadsheet and LaTeX show it."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from replaycm.results.finished import Row
-from replaycm.results.report.names import LONG_NAME, displayed, short_name
+from replaycm.results.report.latex_table import LatexColumn, latex_table
+from replaycm.results.report.names import displayed, short_name
 from replaycm.support.spreadsheet import csv_text
 
 TEXT, COUNT, FIGURE, COST, RANGE = "{}", "{:,.0f}", "{:.2f}", "{:.3f}", "{:.2f} to {:.2f}"
 SYNTHETIC = "Synthetic demo data"
-
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*`"}  # the \\ above would take them as its own
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
-)
-
-
-def latex_text(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))
 
 
 class Column(NamedTuple):
@@ -70,40 +53,39 @@ class Table:
         groups = [(title, len(list(run))) for title, run in groupby(column.group for column in self.columns)]
         return groups if any(title for title, _ in groups) else []
 
+    def texts(self, row: Row) -> list[str]:
+        return [column.text(row) for column in self.columns]
+
+    @property
+    def naming_columns(self) -> int:
+        """How many of the first columns it takes to tell the rows apart. They stay in view of the others."""
+        rows = list(map(self.texts, self.rows))
+        for count, following in enumerate(self.columns[1:], start=1):
+            are_apart = len({tuple(texts[:count]) for texts in rows}) == len(rows)
+            if are_apart or following.numeric or following.group or self.columns[0].group:
+                return count
+        return 1
+
+    @property
+    def least_characters(self) -> int:
+        """About how wide the table is with every cell wrapped. Print fits its type to that."""
+
+        def least(column: Column) -> int:
+            texts = [column.title, *map(column.text, self.rows)]
+            longest = max((len(word) for text in texts for word in text.split()), default=0)
+            return longest if column.numeric else min(longest, 12)
+
+        return sum(least(column) + 1 for column in self.columns)
+
     def csv(self, *, synthetic: bool) -> str:
         mark = {"synthetic": True} if synthetic else {}
         keys = [key for column in self.columns for key in column.keys.split()]
         return csv_text([*keys, *mark], (row | mark for row in self.rows))
 
     def latex(self, *, synthetic: bool) -> str:
-        def cell(column: Column, row: Row) -> str:
-            text = latex_text(column.text(row))
-            if column.numeric:
-                return text.replace("-", "$-$")
-            return text.replace("+", r"+\allowbreak{}") if len(column.text(row)) > LONG_NAME else text
-
-        def alignment(column: Column) -> str:
-            wraps = any(len(column.text(row)) > LONG_NAME for row in self.rows)
-            return "r" if column.numeric else r">{\raggedright\arraybackslash}p{5cm}" if wraps else "l"
-
-        head = [
-            [rf"\multicolumn{{{width}}}{{c}}{{{latex_text(title)}}}" for title, width in self.groups],
-            [latex_text(column.title) for column in self.columns],
+        columns = [
+            LatexColumn.of(column.title, column.group, map(column.text, self.rows), numeric=column.numeric)
+            for column in self.columns
         ]
-        body = [[cell(column, row) for column in self.columns] for row in self.rows]
-        caption = f"{SYNTHETIC}. " * synthetic + f"{self.title}. {self.note}"
-        lines = [
-            r"% Needs \usepackage{array,booktabs}",
-            r"\begin{table*}",
-            r"\centering\footnotesize",
-            rf"\caption{{{latex_text(caption.strip())}}}",
-            rf"\begin{{tabular}}{{{''.join(map(alignment, self.columns))}}}",
-            r"\toprule",
-            *(" & ".join(cells) + r" \\" for cells in head if cells),
-            r"\midrule",
-            *(" & ".join(cells) + r" \\" for cells in body),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table*}",
-        ]
-        return "\n".join(lines) + "\n"
+        title = f"{SYNTHETIC}. " * synthetic + self.title
+        return latex_table(title, self.note, columns, self.naming_columns)

@@ -33,11 +33,13 @@ function sortInPlace(table) {
 // Twelve streams make 8,000 systems, so only the first rows are ever in the document.
 function showEverySystem() {
   const byId = (id) => document.getElementById(id);
+  const wordsOf = (text) => text.toLowerCase().split(/[\s+_-]+/);
   const data = JSON.parse(byId("systems-data").textContent);
   const table = byId("every-system");
   const rows = data.rows.map(([kind, mask, ...figures]) => {
     const streams = data.streams.filter((_, place) => (mask >> place) & 1);
-    return { values: [`${data.kinds[kind]}-${streams.join("+")}`, ...figures] };
+    const name = `${data.kinds[kind]}-${streams.join("+")}`;
+    return { values: [name, ...figures], words: wordsOf(name) };
   });
   let limit = 20;
 
@@ -55,8 +57,8 @@ function showEverySystem() {
   }
 
   function draw() {
-    const words = byId("filter").value.toLowerCase().split(/\s+/);
-    const matching = rows.filter((row) => words.every((word) => row.values[0].toLowerCase().includes(word)));
+    const typed = wordsOf(byId("filter").value);
+    const matching = rows.filter((row) => typed.every((start) => row.words.some((word) => word.startsWith(start))));
     table.tBodies[0].replaceChildren();
     matching.slice(0, limit).forEach((row) => addRow(row.values));
     byId("count").textContent = `${Math.min(limit, matching.length)} of ${matching.length.toLocaleString("en")} shown`;
@@ -65,6 +67,8 @@ function showEverySystem() {
 
   sortByHeadings(table, rows, draw);
   byId("filter").addEventListener("input", draw);
+  // On going back, the browser refills the box without an input event, and may do so just after this one.
+  addEventListener("pageshow", () => setTimeout(draw));
   byId("more").addEventListener("click", () => {
     limit *= 4;
     draw();
@@ -72,5 +76,13 @@ function showEverySystem() {
   draw();
 }
 
+// For browsers in which a style sheet cannot open these.
+function openForPrinting() {
+  const closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((details) => (details.open = true));
+  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
+}
+
+addEventListener("beforeprint", openForPrinting);
 document.querySelectorAll("table.sortable").forEach(sortInPlace);
 showEverySystem();
