@@ -41,9 +41,12 @@ def test_scores_agree_with_scikit_learn_for_the_same_parameters(components, scal
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_an_em_step_is_scikit_learns():
-    before, after = (GMM(13, max_iter=steps, tol=0, random_state=0).fit(blobs(20000)) for steps in (2, 3))
-    stepped = reference(before, max_iter=1, init_params="random").fit(blobs(20000).astype(float))
+@pytest.mark.parametrize(("frames", "steps"), [(16000, 2), (40000, 20)], ids=["small", "after the samples"])
+def test_an_em_step_is_scikit_learns(frames, steps):
+    before, after = (
+        GMM(13, max_iter=n, tol=0, random_state=0).fit(blobs(frames)) for n in (steps, steps + 1)
+    )
+    stepped = reference(before, max_iter=1, init_params="random").fit(blobs(frames).astype(float))
     for name in ("weights_", "means_", "covariances_", "lower_bound_"):
         np.testing.assert_allclose(getattr(after, name), getattr(stepped, name), rtol=3e-3, atol=1e-3)
 

@@ -251,7 +251,7 @@ def test_a_failed_screening_costs_the_other_shards_nothing(lfs_study, tmp_path):
 def test_results_do_not_depend_on_cores_threads_shards_or_streaming(unstarted):
     study = unstarted
     study.config |= {"streams": ["lfs"], "shard_size": 1000}
-    study.edit("models/gmm/training.py", r"^CHUNK_FRAMES = .*", "CHUNK_FRAMES = 50")  # several, even here
+    study.edit("models/gmm/sampling.py", r"^CHUNK_FRAMES = .*", "CHUNK_FRAMES = 50")  # several, even here
     study.environment["OPENBLAS_NUM_THREADS"] = "1"
     study.run("--cores", "1")
     expected = study.scores()

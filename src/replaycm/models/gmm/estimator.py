@@ -20,9 +20,13 @@ from replaycm.support.threads import single_threaded
 class GMM(DensityMixin, BaseEstimator):
     """A diagonal-covariance Gaussian mixture, trained in float32 blocks.
 
-    `tol` is the change in mean log-likelihood at which EM stops, and `variance_floor` a share of each
-    column's variance. `n_jobs` threads give the same result as one. After `fit`, `weights_`, `means_`,
-    `covariances_`, `lower_bound_`, `lower_bounds_`, `n_iter_` and `converged_` are as in `GaussianMixture`.
+    `max_iter` counts EM updates. On more than 16,384 frames, up to 19 of the first read only a random
+    sample; the last, and any after the 19th, read all frames. `tol` is the change in mean log-likelihood
+    between two of those full iterations at which EM stops, and `lower_bounds_` lists theirs alone.
+
+    `variance_floor` is a share of each column's variance. `n_jobs` threads give the same result as one. After
+    `fit`, `weights_`, `means_`, `covariances_`, `lower_bound_`, `n_iter_` and `converged_` are as in
+    `GaussianMixture`.
     """
 
     def __init__(
@@ -57,7 +61,7 @@ class GMM(DensityMixin, BaseEstimator):
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         with single_threaded():
-            mixture, self.lower_bounds_, self.converged_ = training.fit(
+            mixture, self.n_iter_, self.lower_bounds_, self.converged_ = training.fit(
                 frames,
                 components=self.n_components,
                 iterations=self.max_iter,
@@ -67,7 +71,7 @@ class GMM(DensityMixin, BaseEstimator):
                 threads=effective_n_jobs(self.n_jobs),
             )
         self.weights_, self.means_, self.covariances_ = astuple(mixture)
-        self.lower_bound_, self.n_iter_ = self.lower_bounds_[-1], len(self.lower_bounds_)
+        self.lower_bound_ = self.lower_bounds_[-1]
         return self
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:

@@ -6,30 +6,24 @@ on the number of threads nor on where the frames are kept. Callers keep BLAS to 
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, Protocol
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from replaycm.models.gmm import kernels
+from replaycm.models.gmm import kernels, sampling, schedule
 from replaycm.models.gmm.mixture import Mixture, Scaling, pack, row_width
+from replaycm.models.gmm.sampling import Frames, Part
 
-CHUNK_FRAMES = 8192
-START_FRAMES = 40_000
-START_PASSES = 6
 VARIANCE_FLOOR = 1e-3  # of the data's variance
 EMPTY = 0.5  # frames' worth of posterior below which a component is revived
-
-
-class Frames(Protocol):
-    """An array of frames, or anything that reads a slice of them from disk."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
+STEADY = 20  # and below which its update is too noisy to overshoot
 
 
 class Fit(NamedTuple):
     mixture: Mixture
-    likelihoods: list[float]  # mean log-likelihood a frame, before each iteration's update
+    iterations: int
+    likelihoods: list[float]  # mean log-likelihood a frame, before each update that read all frames
     converged: bool
 
 
@@ -44,68 +38,78 @@ def fit(
     threads: int = 1,
 ) -> Fit:
     """Needs at least as many frames as components."""
-    scaling, sample = _survey(frames, max(START_FRAMES, 16 * components), rng)
-    jacobian = np.log(scaling.scale).sum()
+    plan = schedule.plan(iterations, len(frames), components)
+    scaling, seeds = _survey(frames, components, rng)
+    dimensions, jacobian = seeds.shape[1], np.log(scaling.scale).sum()
     likelihoods: list[float] = []
-    converged = False
+    done, converged = 0, False
     with ThreadPoolExecutor(threads) as pool:
 
         def statistics(
-            source: Frames, packed: np.ndarray, add: Callable[..., float]
+            share: float, packed: np.ndarray, add: Callable[..., float]
         ) -> tuple[np.ndarray, float]:
-            def of_chunk(start: int) -> tuple[np.ndarray, float]:
-                chunk = source[start : start + CHUNK_FRAMES]
-                sums = np.zeros((components, row_width(chunk.shape[1])), np.float32)
-                return sums, sum(add(*block, sums) for _, *block in scaling.densities(chunk, packed))
+            def of_part(part: Part) -> tuple[np.ndarray, float]:
+                sums = np.zeros((components, row_width(dimensions)), np.float32)
+                return sums, sum(
+                    add(*block, sums) for _, *block in scaling.densities(part.of(frames), packed)
+                )
 
-            totals, score = np.zeros((components, row_width(sample.shape[1]))), 0.0
-            for sums, part in _in_order(pool, threads, of_chunk, range(0, len(source), CHUNK_FRAMES)):
+            totals, score = np.zeros((components, row_width(dimensions))), 0.0
+            for sums, more in _in_order(pool, threads, of_part, sampling.sample(len(frames), share, rng)):
                 totals += sums
-                score += part
-            return totals[:, : 1 + 2 * sample.shape[1]], score / len(source)
+                score += more
+            return totals[:, : 1 + 2 * dimensions], score
 
-        means = (sample[rng.choice(len(sample), components, replace=False)] - scaling.centre) / scaling.scale
-        for _ in range(START_PASSES):
+        means = (seeds - scaling.centre) / scaling.scale
+        for share in plan.k_means:
             # With equal variances the x² terms are the same for every component, so the product omits them.
-            nearest = pack(np.ones(components), means, np.ones_like(means))[: 1 + means.shape[1]]
-            weights, means, variances = _maximise(
-                statistics(sample, nearest, kernels.assign)[0], variance_floor, rng
-            )
+            nearest = pack(np.ones(components), means, np.ones_like(means))[: 1 + dimensions]
+            totals, _ = statistics(share, nearest, kernels.assign)
+            weights, means, variances = _maximise(totals, variance_floor, rng)
         # A cluster of a few frames says little about its spread, so EM starts from the pooled one.
         variances = np.broadcast_to(weights @ variances, means.shape)
 
-        while len(likelihoods) < iterations and not converged:
-            totals, likelihood = statistics(frames, pack(weights, means, variances), kernels.accumulate)
+        for step in plan.steps:
+            packed = pack(weights, means, variances) * np.float32(step.sharpness)
+            totals, score = statistics(step.share, packed, kernels.accumulate)
+            old_means, old_variances = means, variances
             weights, means, variances = _maximise(totals, variance_floor, rng)
-            likelihoods.append(float(likelihood - jacobian))
-            converged = len(likelihoods) > 1 and abs(likelihoods[-1] - likelihoods[-2]) < tolerance
+            if step.overshoot:
+                further = step.overshoot * (totals[:, :1] > STEADY)
+                means += further * (means - old_means)
+                variances = np.maximum(variances * (variances / old_variances) ** further, variance_floor)
+            done += 1
+            if step.share == 1:  # a sample's likelihood is too noisy to compare
+                likelihoods.append(float(score / len(frames) - jacobian))
+                if converged := len(likelihoods) > 1 and abs(likelihoods[-1] - likelihoods[-2]) < tolerance:
+                    break
 
     mixture = Mixture(weights, means * scaling.scale + scaling.centre, variances * scaling.scale**2)
-    return Fit(mixture, likelihoods, converged)
+    return Fit(mixture, done, likelihoods, converged)
 
 
 def _in_order(
-    pool: ThreadPoolExecutor, threads: int, work: Callable[[int], Any], starts: range
+    pool: ThreadPoolExecutor, threads: int, work: Callable[[Part], Any], parts: Iterator[Part]
 ) -> Iterator[Any]:
     """`map`, with a bounded number of results waiting."""
-    for first in range(0, len(starts), 16 * threads):
-        yield from (pool.map if threads > 1 else map)(work, starts[first : first + 16 * threads])
+    while batch := list(islice(parts, 16 * threads)):
+        yield from (pool.map if threads > 1 else map)(work, batch)
 
 
-def _survey(frames: Frames, sample_size: int, rng: np.random.Generator) -> tuple[Scaling, np.ndarray]:
-    """In one pass: each column's mean and deviation, and a random sample of the frames."""
-    chosen = np.sort(rng.choice(len(frames), min(sample_size, len(frames)), replace=False))
+def _survey(frames: Frames, count: int, rng: np.random.Generator) -> tuple[Scaling, np.ndarray]:
+    """In one pass: each column's mean and deviation, and `count` random frames."""
+    chosen = np.sort(rng.choice(len(frames), count, replace=False))
     origin = frames[0:1][0].astype(np.float64)  # keeps the sum of squares from cancelling
-    sums, squares, sample = np.zeros_like(origin), np.zeros_like(origin), []
-    for start in range(0, len(frames), CHUNK_FRAMES):
-        chunk = frames[start : start + CHUNK_FRAMES]
-        sample.append(chunk[chosen[slice(*np.searchsorted(chosen, [start, start + CHUNK_FRAMES]))] - start])
+    sums, squares, seeds = np.zeros_like(origin), np.zeros_like(origin), []
+    for part in sampling.everything(len(frames)):
+        chunk, rows = part.of(frames), chosen - part.start
+        seeds.append(chunk[rows[(rows >= 0) & (rows < len(chunk))]])
         shifted = chunk - origin
         sums += shifted.sum(axis=0)
         squares += np.einsum("ij,ij->j", shifted, shifted)
     mean = sums / len(frames)
     deviation = np.sqrt(np.maximum(squares / len(frames) - mean**2, 0))
-    return Scaling(origin + mean, np.where(deviation > 0, deviation, 1.0)), np.concatenate(sample)
+    return Scaling(origin + mean, np.where(deviation > 0, deviation, 1.0)), np.concatenate(seeds)
 
 
 def _maximise(
