@@ -90,7 +90,7 @@ def _glyphs(character: str) -> tuple[Glyph, ...]:
         return (Glyph(f"{{{_LETTERS[character]}}}", _WIDEST),)
     if character in _STAND_INS:
         return tuple(glyphs(_STAND_INS[character]))
-    base, *marks = parts = unicodedata.normalize("NFKD", character)
+    base, *marks = parts = list(unicodedata.normalize("NFKD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         letter = r"\i" if base == "i" and marks[0] not in "\u0323\u0327" else base
         return (Glyph(f"\\{_ACCENTS[marks[0]]}{{{letter}}}", max(4.3, _WIDTHS.get(base, _WIDEST))),)
