@@ -29,7 +29,7 @@ RUN = Run(
 rule all:
     default_target: True
     input:
-        expand("results/{name}/report.html", name=RUN.experiments),
+        expand("results/{name}/report.html", name=RUN.named),
 
 
 include: "workflow/rules/common.smk"
@@ -38,6 +38,7 @@ include: "workflow/rules/features.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/fusion.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/publishing.smk"
 
 

@@ -38,5 +38,10 @@ augment: false
 # true makes spoofs from the genuine recordings, with simulated loudspeakers.
 simulate_replay: false
 
+# A study runs every combination of these values, for each seed and each speaker-disjoint fold.
+# vary: {features.mfs.width: [2, 3, 5]}
+# seeds: 3
+# folds: 5
+
 # For your own rules. replaycm never reads it.
 custom: {}

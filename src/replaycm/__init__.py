@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from replaycm.features.definitions import extract
     from replaycm.metrics.curves import eer
     from replaycm.models.gmm.estimator import GMM
+    from replaycm.pipeline.saved import load_experiment
     from replaycm.support.errors import InputError
 
-__all__ = ["GMM", "Detector", "InputError", "calibrate", "eer", "extract", "read_audio"]
+__all__ = ["GMM", "Detector", "InputError", "calibrate", "eer", "extract", "load_experiment", "read_audio"]
 
 # Imported on first use: every workflow job passes through this file, and scikit-learn alone takes a second.
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "calibrate": "detector.calibration",
     "eer": "metrics.curves",
     "extract": "features.definitions",
+    "load_experiment": "pipeline.saved",
     "read_audio": "audio.reading",
 }
 

@@ -25,7 +25,7 @@ _NO_CAUSE = re.compile(
     "Will exit after finishing|Shutting down, this might"
 )
 _OUR_COMMAND = "-m replaycm.pipeline."
-_TRIVIAL_RULE = re.compile(r"all|publish_(tables|report|report_part|detector|scores)")
+_TRIVIAL_RULE = re.compile(r"all|publish_(tables|report|report_part|detector|scores|study|study_part)")
 
 
 class LogHandler(LogHandlerBase):

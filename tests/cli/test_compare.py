@@ -46,7 +46,7 @@ def test_two_experiments_side_by_side(finished):
     lines = [" ".join(line.split()) for line in output.partition("\ndev:")[0].splitlines()]
     changed = next(line for line in lines if line.startswith("raw-changed"))
     assert changed.startswith(f"raw-changed {a:.2f} {b:.2f} {b - a:+.2f}")
-    assert changed.endswith("B is better")
+    assert changed.endswith("B is better, leaving training noise out")
     assert any(re.fullmatch(r"raw-same .* \+0.00 to \+0.00 no clear difference", line) for line in lines)
 
 
@@ -54,7 +54,7 @@ def test_trials_are_paired_by_name_and_missing_ones_reported(copy, capsys):
     scores = copy / "scores" / "raw-same" / "eval.txt"
     scores.write_text("\n".join(reversed(scores.read_text().splitlines())))
     edit_inputs(copy, r"^eval000\d,.*\n", "")
-    main("before", str(copy))
+    main(["before", str(copy)])
     output = capsys.readouterr().out
     assert "10 are only in A and 0 only in B. Only the 290 in both are compared" in output
     assert "is better" not in output
@@ -69,17 +69,18 @@ def test_trials_are_paired_by_name_and_missing_ones_reported(copy, capsys):
             r"\1genuine",
             "labels differ for 1 of the eval trials: eval0001 is spoof in",
         ),
-        (r"^(dev|eval)", r"other\1", "share no dev or eval trials"),
+        (r"^(dev|eval).*spoof.*\n", "", "share no dev or eval trials"),
+        (r"^eval0001", "other", "eval.txt is missing or was changed"),
         (r"^utterance", "id", "missing or was changed"),
     ],
 )
 def test_what_cannot_be_paired_is_refused(copy, pattern, replacement, message):
     edit_inputs(copy, pattern, replacement)
     with pytest.raises(InputError, match=message):
-        main("before", str(copy))
+        main(["before", str(copy)])
 
 
 def test_an_unknown_name_lists_the_known_ones(finished, monkeypatch):
     monkeypatch.chdir(finished)
     with pytest.raises(InputError, match=r"results/befor holds no .* after, before"):
-        main("befor", "after")
+        main(["befor", "after"])

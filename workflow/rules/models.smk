@@ -17,7 +17,7 @@ def candidate_paths(experiment, stream):
             code=[stream.model_module],
             stream=stream.name,
         )
-        for candidate in stream.model_settings.candidates()
+        for candidate in stream.model_settings.reseeded(experiment.settings.seed).candidates()
     )
 
 

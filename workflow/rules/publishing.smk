@@ -1,7 +1,8 @@
 # These rules copy results from the cache into results/NAME. Each also writes the other files of its bundles,
 # whose names depend on the data. The patterns match only our own names: all others are free for your rules.
 from replaycm.fusion.systems import is_system_of
-from replaycm.pipeline.results_folder import REPORT_PART, SYSTEM
+from replaycm.pipeline.results_folder import REPORT_PART, STUDY_PART, SYSTEM
+from replaycm.results.study.runs import RunKey
 
 PUBLISH = (
     "{sys.executable:q} -P -m replaycm.pipeline.publishing"
@@ -11,7 +12,8 @@ PUBLISH = (
 
 def to_publish(experiment, *bundles):
     default_bundles = [tables_path(experiment), report_path(experiment), detector_path(experiment)]
-    request = RUN.request(experiment, bundles, default_bundles=default_bundles)
+    runs = [(RunKey({}), contents_of(experiment))]
+    request = RUN.request(experiment, bundles, default_bundles=default_bundles, runs=runs)
     return dict(bundles=bundles, request=request, screened=screened_paths(experiment))
 
 
@@ -107,6 +109,45 @@ rule publish_scores:
         experiment=RUN.name_pattern,
         system=SYSTEM,
         subset="[^/]+",
+    localrule: True
+    shell:
+        PUBLISH
+
+
+def study_files(study, **wildcards):
+    bundles = [study_path(study)]
+    request = RUN.request(study, bundles, default_bundles=bundles, runs=runs_of(study))
+    return dict(bundles=bundles, request=request)
+
+
+rule publish_study:
+    input:
+        unpack(RUN.planning(study_files)),
+    output:
+        report("results/{experiment}/report.html", category="{experiment}"),
+        report("results/{experiment}/runs.csv", category="{experiment}"),
+        report("results/{experiment}/summary.csv", category="{experiment}"),
+        report("results/{experiment}/settings.yaml", category="{experiment}"),
+    log:
+        ".snakemake/replaycm/logs/{experiment}/study.log",
+    wildcard_constraints:
+        experiment=RUN.study_pattern,
+    localrule: True
+    shell:
+        PUBLISH
+
+
+rule publish_study_part:
+    """One of its figures or tables, when it is asked for by name."""
+    input:
+        unpack(RUN.planning(study_files)),
+    output:
+        "results/{experiment}/{part}",
+    log:
+        ".snakemake/replaycm/logs/{experiment}/{part}.log",
+    wildcard_constraints:
+        experiment=RUN.study_pattern,
+        part=STUDY_PART,
     localrule: True
     shell:
         PUBLISH

@@ -14,6 +14,7 @@ RUN_HELP = """examples:
   replaycm run corpus=recordings            on a folder with live/ and replayed/, a table or a corpus
   replaycm run corpus=mine.csv gmm.components=4 features.mfs.width=5 experiment=wide
   replaycm run --preset extended corpus=mine.csv tests.phones=more/ stress=true
+  replaycm run corpus=mine.csv vary.features.mfs.width=2,3,5 seeds=3 folds=5 experiment=widths
 
 Results go to results/NAME; open its report.html. Run it again after any change: only what depends on the
 change is recomputed. replaycm init writes a config.yaml with the main settings.
@@ -100,9 +101,15 @@ def _parser() -> argparse.ArgumentParser:
         "--verification-key", type=Path, metavar="FILE", help="their trial types, for ASVspoof 2021"
     )
 
-    compare = command("compare", "Set two experiments side by side, with paired intervals.")
-    compare.add_argument("first", metavar="A", help="an experiment's name or its folder")
-    compare.add_argument("second", metavar="B")
+    compare = command("compare", "Set experiments or studies against the first, with paired intervals.")
+    compare.add_argument("names", nargs="+", metavar="NAME", help="under ./results, or else a folder")
+    compare.add_argument(
+        "--system",
+        action="append",
+        dest="systems",
+        metavar="NAME",
+        help="only this one: selected, raw-mfs, ...",
+    )
 
     prune = command("prune", "Remove the cache entries that no experiment in ./results uses.")
     prune.add_argument("-n", "--dry-run", action="store_true", help="only show what would be freed")

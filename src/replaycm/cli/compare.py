@@ -1,69 +1,55 @@
-"""`replaycm compare`: two experiments side by side, from the files that each one published."""
+"""`replaycm compare`: experiments and the combinations of studies, each against the first."""
 
-import csv
-from collections.abc import Iterator
-from itertools import product
-from pathlib import Path
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count, product
+from string import ascii_uppercase
+from typing import Any
 
-import numpy as np
-import yaml
+from replaycm.models.base import model_kinds
+from replaycm.pipeline.saved import SavedExperiment, load_experiment
+from replaycm.results.comparison import Difference, Pairing, ScoredRun
+from replaycm.results.published import SELECTED
+from replaycm.results.study.runs import RunKey, by_combination, described, size_text
+from replaycm.support.errors import InputError, errors_in
 
-from replaycm.corpus.scores import align_scores, read_scores
-from replaycm.metrics.curves import Curve
-from replaycm.metrics.intervals import Bootstrap
-from replaycm.pipeline.manifest import SETTINGS
-from replaycm.pipeline.paths import RESULTS
-from replaycm.results.finished import BACKWARDS_EER
-from replaycm.support.errors import InputError
-from replaycm.support.spreadsheet import uncelled
-
-
-class Trial(NamedTuple):
-    label: str
-    speaker: str
+BACKWARDS = "ranks the classes backwards, which its EER of at most 50% hides"
+TRAINING_SEED = re.compile(rf"((features\..+\.)?({'|'.join(model_kinds())})\.)?seed")
+NO_SETTINGS = ("experiment", "seed", "fold", "folds")  # the list of sides says these
 
 
-class Published:
-    """One experiment's folder. `trials` holds the labelled ones, by subset and utterance."""
+@dataclass(frozen=True)
+class Side:
+    letter: str
+    title: str
+    settings: dict[str, Any]  # by dotted name
+    runs: list[ScoredRun]
 
-    def __init__(self, name: str) -> None:
-        places = [Path(name), RESULTS / name] if "/" in name else [RESULTS / name, Path(name)]
-        self.folder = next((place for place in places if (place / "eer.csv").is_file()), places[0])
-        if not (self.folder / "eer.csv").is_file():
-            known = ", ".join(sorted(path.parent.name for path in RESULTS.glob("*/eer.csv"))) or "none"
-            raise InputError(
-                f"{self.folder} holds no finished experiment. Give the folder of one, or a name under "
-                f"./{RESULTS}, which has {known}."
-            )
-        try:
-            selected = next(row for row in self._rows("eer.csv") if row["selected"] == "True")
-            self.selected, self.synthetic = selected["system"], "synthetic" in selected
-            self.trials: dict[str, dict[str, Trial]] = {"dev": {}, "eval": {}}
-            for row in self._rows("inputs.csv"):
-                if row["label"] and row["subset"] in self.trials:
-                    self.trials[row["subset"]][uncelled(row["utterance"])] = Trial(
-                        row["label"], row["speaker"]
-                    )
-            self.settings = dict(_flattened(dict(yaml.safe_load((self.folder / SETTINGS).read_bytes()))))
-        except (FileNotFoundError, StopIteration, KeyError, TypeError, ValueError, csv.Error, yaml.YAMLError):
-            raise InputError(
-                f"{self.folder}: eer.csv, inputs.csv or {SETTINGS} is missing or was changed. Delete the "
-                "folder and run that experiment again: it is restored from the cache."
-            ) from None
+    @property
+    def folds(self) -> int:
+        return len({run.key.fold for run in self.runs})
 
-    def _rows(self, name: str) -> Iterator[dict[str, str]]:
-        with (self.folder / name).open(encoding="utf-8", newline="") as file:
-            yield from csv.DictReader(file)
 
-    def systems(self, subset: str) -> set[str]:
-        return {path.parent.name for path in self.folder.glob(f"scores/*/{subset}.txt")}
-
-    def scores(self, system: str, subset: str, ids: list[str]) -> np.ndarray:
-        path = self.folder / "scores" / system / f"{subset}.txt"
-        if not path.is_file():
-            raise InputError(f"{path} is missing. Run that experiment again: it is restored from the cache.")
-        return align_scores(read_scores(path), ids, source=path)
+def _sides(name: str, letters: Iterator[str], is_wanted: Callable[[str, str], bool]) -> Iterator[Side]:
+    saved = load_experiment(name)
+    if isinstance(saved, SavedExperiment):
+        opened: Any = [(RunKey({}, saved.settings.get("seed", 0), saved.settings.get("fold") or 0), saved)]
+    else:
+        opened = saved
+    scored = (
+        (key, (ScoredRun.of(key, one.published, is_wanted), one.settings, "synthetic" in one.published.eer))
+        for key, one in opened
+    )
+    for group in by_combination(scored):
+        runs, (first, settings, is_synthetic) = [run for run, _, _ in group], group[0]
+        title = " ".join(filter(None, [str(saved.published.place), described(first.key.values)]))
+        title += " (synthetic demo data)" * is_synthetic
+        size = size_text(1, len({run.key.seed for run in runs}), len({run.key.fold for run in runs}))
+        title += f"; {size}" if len(runs) > 1 else f"; selected: {first.selected}"
+        own = {} if len(runs) > 1 else {key: settings.get(key) for key in ("seed", "fold") if key in settings}
+        shown = {key: value for key, value in settings.items() if key not in NO_SETTINGS}
+        yield Side(next(letters), title, dict(_flattened(shown | own)), runs)
 
 
 def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -74,84 +60,112 @@ def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield f"{prefix}{key}", value
 
 
-def _introduction(a: Published, b: Published) -> list[str]:
-    lines = [
-        f"{letter}: {one.folder}{' (synthetic demo data)' * one.synthetic}; selected: {one.selected}"
-        for letter, one in (("A", a), ("B", b))
-    ]
-    return lines + [
-        f"{key}: {value} in A, {b.settings[key]} in B"
-        for key, value in a.settings.items()
-        if key != "experiment" and b.settings.get(key, value) != value
-    ]
+def _introduction(sides: list[Side]) -> Iterator[str]:
+    yield from (f"{side.letter}: {side.title}" for side in sides)
+    for key in dict.fromkeys(key for side in sides for key in side.settings):
+        values = {side.letter: side.settings[key] for side in sides if key in side.settings}
+        if len(set(map(str, values.values()))) > 1:
+            yield f"{key}: {', '.join(f'{value} in {letter}' for letter, value in values.items())}"
 
 
-def _shared_trials(a: Published, b: Published, subset: str) -> list[str]:
-    ours, theirs = a.trials[subset], b.trials[subset]
-    ids = sorted(ours.keys() & theirs.keys())
-    if disputed := [name for name in ids if ours[name].label != theirs[name].label]:
+def _method(a: Side, b: Side, pairing: Pairing) -> str:
+    if pairing.folds > 1:
+        return f"paired by fold, with the spread of the {pairing.folds} folds"
+    sampling = f"paired bootstrap over {pairing.unit}"
+    if not pairing.has_training_noise:
+        return sampling
+    single = "".join(side.letter for side in (a, b) if len(side.runs) == 1)
+    return f"{sampling}, with the spread of the seeds" + f", taken to hold for {single} too" * bool(single)
+
+
+def _finding(a: Side, b: Side, difference: Difference, pairing: Pairing) -> str:
+    if difference.low <= 0 <= difference.high:
+        return "no clear difference"
+    verdict = f"{b.letter if difference.high < 0 else a.letter} is better"
+    if pairing.has_training_noise:
+        return verdict
+    differing = [key for key, value in a.settings.items() if b.settings.get(key, value) != value]
+    if differing and all(TRAINING_SEED.fullmatch(key) for key in differing):
+        return "only a seed differs, so this is training noise"
+    return f"{verdict}, leaving training noise out"
+
+
+def _table(a: Side, b: Side, pairing: Pairing, *, changes_only: bool) -> Iterator[str]:
+    differences = {
+        name: one
+        for name, one in pairing.differences().items()
+        if name == SELECTED or not changes_only or one.low != one.high
+    }
+    if not differences:
         raise InputError(
-            f"The labels differ for {len(disputed):,} of the {subset} trials: {disputed[0]} is "
-            f"{ours[disputed[0]].label} in {a.folder} and {theirs[disputed[0]].label} in {b.folder}. "
-            "Run both experiments with the same labels."
+            f"--system: {a.letter} and {b.letter} share no score file of that name. Give one in their scores "
+            "folders, such as raw-mfs."
         )
-    return ids
+    width = max(14, *map(len, differences))
+    tuned = " (both were tuned on these trials)" * (pairing.subset == "dev")
+    yield f"{pairing.subset}: {pairing.trials:,} trials, {_method(a, b, pairing)}{tuned}"
+    yield f"{'EER in percent':{width}}{a.letter:>8}{b.letter:>8}{f'{b.letter} - A':>8}  {'95% interval':>16}"
+    for name, one in differences.items():
+        figures = f"{one.first:8.2f}{one.second:8.2f}{one.change:+8.2f}  {one.low:+6.2f} to {one.high:+6.2f}"
+        yield f"{name:{width}}{figures}  {_finding(a, b, one, pairing)}"
+    for name, one in differences.items():
+        for side in (side for side, is_backwards in zip((a, b), one.backwards, strict=True) if is_backwards):
+            yield f"Note: in {side.letter}, {name} {BACKWARDS}."
 
 
-def _comparison(a: Published, b: Published, subset: str, ids: list[str]) -> list[str]:
-    trials = [a.trials[subset][name] for name in ids]
-    speakers = [
-        trial.speaker or b.trials[subset][name].speaker for name, trial in zip(ids, trials, strict=True)
-    ]
-    bootstrap = Bootstrap(np.array([trial.label == "genuine" for trial in trials]), speakers)
-    pairs = {"selected": (a.selected, b.selected)}
-    pairs |= {system: (system, system) for system in sorted(a.systems(subset) & b.systems(subset))}
-    scores = [
-        one.scores(system, subset, ids)
-        for pair in pairs.values()
-        for one, system in zip((a, b), pair, strict=True)
-    ]
-    eers = 100 * bootstrap.eers(scores)
-    width = max(map(len, pairs))
-    lines = [
-        f"{subset}: {len(ids):,} trials, paired bootstrap over {bootstrap.unit}"
-        + " (both were tuned on these trials)" * (subset == "dev"),
-        f"{'EER in percent':{width}}{'A':>8}{'B':>8}{'B - A':>8}  {'95% interval':>16}",
-    ]
-    for name, first, second in zip(pairs, eers[::2], eers[1::2], strict=True):
-        change, low, high = bootstrap.difference(second, first)
-        finding = "B is better" if high < 0 else "A is better" if low > 0 else "no clear difference"
-        figures = f"{first[0]:8.2f}{second[0]:8.2f}{change:+8.2f}  {low:+6.2f} to {high:+6.2f}"
-        lines.append(f"{name:{width}}{figures}  {finding}")
-    backwards = 100 * Curve.of(np.array(scores), bootstrap.genuine).nearest_eer() > BACKWARDS_EER
-    lines += (
-        f"Note: in {letter}, {name} ranks the classes backwards, which its EER of at most 50% hides."
-        for (name, letter), is_backwards in zip(product(pairs, "AB"), backwards, strict=True)
-        if is_backwards
-    )
+def _comparison(a: Side, b: Side, *, changes_only: bool) -> list[str]:
+    if a.folds != b.folds:
+        raise InputError(
+            f"They have {a.folds} and {b.folds} folds, so their trials cannot be paired. Give both the same "
+            "folds."
+        )
+    shared = [name for name in a.runs[0].trials if all(name in run.trials for run in (*a.runs, *b.runs))]
+    lines, is_compared = [], False
+    for subset in sorted(shared, key=lambda name: (name != "eval", name == "dev")):
+        pairing = Pairing(a.runs, b.runs, subset)
+        if any(pairing.unpaired):
+            rest = (
+                f"Only the {pairing.trials:,} in both are compared"
+                if pairing.is_measurable
+                else "It is left out"
+            )
+            lines += [
+                "",
+                f"Note: the labelled trials of {subset} differ: {pairing.unpaired[0]:,} are only in "
+                f"{a.letter} and {pairing.unpaired[1]:,} only in {b.letter}. {rest}.",
+            ]
+        if pairing.is_measurable:
+            lines += ["", *_table(a, b, pairing, changes_only=changes_only)]
+            is_compared = True
+    if not is_compared:
+        raise InputError(
+            "They share no dev or eval trials of both classes, so nothing can be paired. Compare "
+            "experiments on the same corpus."
+        )
     return lines
 
 
-def main(first: str, second: str) -> None:
-    a, b = Published(first), Published(second)
-    lines, compared = _introduction(a, b), False
-    for subset in ("eval", "dev"):
-        ids = _shared_trials(a, b, subset)
-        measurable = len({a.trials[subset][name].label for name in ids}) == 2
-        only_a, only_b = (len(one.trials[subset]) - len(ids) for one in (a, b))
-        if only_a or only_b:
-            consequence = f"Only the {len(ids):,} in both are compared" if measurable else "It is left out"
-            lines += [
-                "",
-                f"Note: the labelled trials of {subset} differ: {only_a:,} are only in A and {only_b:,} only "
-                f"in B. {consequence}.",
-            ]
-        if measurable:
-            lines += ["", *_comparison(a, b, subset, ids)]
-            compared = True
-    if not compared:
-        raise InputError(
-            f"{a.folder} and {b.folder} share no dev or eval trials of both classes, so nothing can be "
-            "paired. Compare experiments on the same corpus."
+def _cautions(sides: list[Side]) -> Iterator[str]:
+    if len(sides[0].runs) == 1 and any(len(side.runs) == 1 for side in sides[1:]):
+        yield (
+            "Note: between single runs, the intervals leave training noise out, and another seed alone can "
+            "look better. To include it, run each with seeds=5 or folds=5."
         )
-    print("\n".join(lines))
+    if len(sides) > 2:
+        yield "Note: of many comparisons between equals, about one in twenty looks clear by chance."
+
+
+def main(names: list[str], systems: list[str] | None = None) -> None:
+    letters = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
+    sides = [
+        side
+        for name in names
+        for side in _sides(name, letters, lambda system, _: not systems or system in systems)
+    ]
+    if len(sides) < 2:
+        raise InputError(f"{names[0]} has nothing to be compared with. Name another experiment or study.")
+    lines = list(_introduction(sides))
+    for side in sides[1:]:
+        with errors_in(f"{sides[0].title.partition(';')[0]} and {side.title.partition(';')[0]}"):
+            lines += _comparison(sides[0], side, changes_only=len(sides) > 2 and not systems)
+    print("\n".join([*lines, "", *_cautions(sides)]).rstrip())

@@ -27,6 +27,10 @@ Classes = tuple[tuple[str, int], ...]  # a group's recordings of each class, cou
 Move = tuple[str, str]  # a group, and its new subset
 
 
+class SplitNotice(str):
+    """Says how the subsets were drawn, which no longer holds once folds replace them."""
+
+
 @dataclass(frozen=True)
 class Unsplit:
     """What is to be split. `speakers` may be folders, and are empty where unknown."""
@@ -65,8 +69,8 @@ def complete_subsets(
 def _split(
     recordings: Unsplit, shares: dict[str, float], seed: int, earlier: Mapping[str, str], subject: str
 ) -> tuple[list[str], list[str]]:
-    unit, speakers = recordings.unit, [_plain(speaker) for speaker in recordings.speakers]
-    by_file = [f"file {_plain(name)}" for name in recordings.names]
+    unit, speakers = recordings.unit, [plain_name(speaker) for speaker in recordings.speakers]
+    by_file = [f"file {plain_name(name)}" for name in recordings.names]
     groupings = {"file": by_file}
     if (known := len(set(speakers) - {""})) >= len(shares):
         pairs = zip(speakers, by_file, strict=True)
@@ -94,7 +98,7 @@ def _split(
                     f"The earlier split no longer fits the speakers and classes, so {moved:,} recordings "
                     "changed subset."
                 )
-            return subsets, notices
+            return subsets, list(map(SplitNotice, notices))
     counts = Counter(label for label, _ in set(zip(recordings.labels, by_file, strict=True)))
     raise InputError(
         f"{recordings.source} cannot be split into {', '.join(shares)}: that takes at least "
@@ -104,20 +108,20 @@ def _split(
     )
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """The same for Zoë and zoë, however the file system spells the accent."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _draw(seed: int, purpose: str, group: str) -> float:
+def draw(seed: int, purpose: str, group: str) -> float:
     digest = hashlib.sha256(f"{seed} {purpose} {group}".encode()).digest()
     return int.from_bytes(digest[:6]) / 2**48
 
 
 def _drawn_subset(group: str, shares: Mapping[str, float], seed: int) -> str:
     # Eval comes first, so that another dev share leaves eval as it was.
-    draw, eval_share = _draw(seed, "subset", group), shares.get("eval", 0)
-    return "eval" if draw < eval_share else "dev" if draw < eval_share + shares["dev"] else "train"
+    place, eval_share = draw(seed, "subset", group), shares.get("eval", 0)
+    return "eval" if place < eval_share else "dev" if place < eval_share + shares["dev"] else "train"
 
 
 def _place(
@@ -134,7 +138,7 @@ def _place(
     placed = {group: fixed.get(group) or _drawn_subset(group, shares, seed) for group in counts}
     balance = _Balance({group: tuple(classes) for group, classes in counts.items()}, placed, shares)
     if any(balance.shortfall()):
-        balance.improve(sorted(counts.keys() - fixed.keys(), key=lambda group: _draw(seed, "move", group)))
+        balance.improve(sorted(counts.keys() - fixed.keys(), key=lambda group: draw(seed, "move", group)))
     return None if any(balance.shortfall()[:2]) else placed
 
 

@@ -40,6 +40,9 @@ class Corpus:
     stored_rates: frozenset[int] | None = None  # None where only the files can tell
     channel: int | None = None  # the one usually taken, counted from 1
     replayed: frozenset[str] = frozenset()  # the recordings that have a simulated replay among the rows
+    parts: dict[str, int] = field(
+        default_factory=dict
+    )  # with folds, the one that each recording was dealt to
 
     @property
     def conditions(self) -> list[str]:

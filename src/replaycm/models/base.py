@@ -9,17 +9,19 @@ Each module or package here that defines these three names is a kind of model, u
 If its settings say that it `stops_on_dev`, `fit` also gets `dev`, the same two classes of that subset, and
 `checkpoint`, a path whose file outlasts a kill and is removed once the model is stored.
 
+One that draws random numbers has a setting `seed`, by which a study repeats it.
+
 A kind is imported only when it is used, so a linear stream neither loads Numba nor is retrained after an edit
 to the GMM.
 """
 
 import pkgutil
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -62,6 +64,11 @@ class ModelSettings(Section):
     def candidates(self) -> list[Self]:
         """The models to train, smallest first. The one with the lowest dev EER is kept."""
         return [self]
+
+    def reseeded(self, offset: int) -> Self:
+        """With the experiment's `seed` added to its own, if it has one."""
+        own: Any = self
+        return replace(own, seed=(own.seed + offset) % 2**32) if hasattr(self, "seed") else self
 
     @property
     def size(self) -> int | None:

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +26,7 @@ class Bundle:
 
     files: dict[str, bytes]
     summary: str = ""
+    notices: list[str] = field(default_factory=list)  # those in the summary, for a study to gather
 
 
 @contextmanager

@@ -19,6 +19,7 @@ def experiment_configs(config: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The config itself or, for each entry of `experiments`, the config with that entry's changes."""
     shared = {key: value for key, value in config.items() if key not in NOT_OURS}
     entries = shared.pop("experiments", None)
+    shared = _with_dotted_vary(shared)
     if not entries:
         return [shared]
     if not isinstance(entries, Mapping) or not all(
@@ -27,11 +28,48 @@ def experiment_configs(config: Mapping[str, Any]) -> list[dict[str, Any]]:
         raise InputError("experiments: give each name the settings that differ, as in {wide: {trim: true}}.")
     configs = []
     for name, changes in entries.items():
-        update_config(merged := deepcopy(shared), changes or {})
+        update_config(merged := deepcopy(shared), _with_dotted_vary(changes or {}))
         configs.append(
             {key: value for key, value in merged.items() if key not in NOT_OURS} | {"experiment": name}
         )
     return configs
+
+
+def is_unset(value: Any) -> bool:
+    """The command line gives null as text."""
+    return value is None or value == {} or str(value).lower() in ("null", "none", "false")
+
+
+def with_setting(config: Mapping[str, Any], dotted_name: str, value: Any) -> dict[str, Any]:
+    """A copy with this change, merged as a later config file would be."""
+
+    def nested(section: Any, name: str) -> dict[str, Any]:
+        known = section if isinstance(section, Mapping) else {}
+        # The name of a stream or of a test set may itself have a dot.
+        starts = (key for key in map(str, known) if f"{name}.".startswith(f"{key}."))
+        key = max(starts, key=len, default=name.partition(".")[0])
+        return {key: deepcopy(value) if key == name else nested(known.get(key), name[len(key) + 1 :])}
+
+    update_config(changed := deepcopy(dict(config)), nested(config, dotted_name))
+    return changed
+
+
+def _with_dotted_vary(config: Mapping[str, Any]) -> dict[str, Any]:
+    """`vary` as a list of values for each dotted name, or None for one that is no longer varied."""
+    if not isinstance(vary := config.get("vary"), Mapping):
+        return dict(config)
+    return {**config, "vary": dict(_varied(vary))}
+
+
+def _varied(vary: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, list[Any] | None]]:
+    for key, values in vary.items():
+        if isinstance(values, Mapping):
+            yield from _varied(values, f"{prefix}{key}.")
+        elif values in (None, "null"):
+            yield f"{prefix}{key}", None
+        else:
+            given = values.split(",") if isinstance(values, str) else values
+            yield f"{prefix}{key}", list(given) if isinstance(given, list | tuple) else [given]
 
 
 def refuse_repeated_keys(files: Iterable[str | Path]) -> None:
@@ -62,10 +100,13 @@ def refuse_repeated_keys(files: Iterable[str | Path]) -> None:
 def with_typed_options(config: Any, command_line: Mapping[str, Any]) -> Any:
     """Inside a mapping, `--config` gives every value as text.
 
-    Our own settings have types to restore it by. The `options` of a user's feature get what a file would
-    give.
+    Our own settings have types to restore it by. The `options` of a user's feature, and the values under
+    `vary`, get what a file would give.
     """
     given = set(_leaves(command_line))
+    if isinstance(vary := command_line.get("vary"), Mapping) and isinstance(config.get("vary"), Mapping):
+        typed = {name: _all_typed(values) for name, values in _varied(vary)}
+        config = {**config, "vary": dict(_varied(config["vary"])) | typed}
 
     def restore(value: Any, keys: tuple[Any, ...]) -> Any:
         if isinstance(value, Mapping):
@@ -88,6 +129,14 @@ def _leaves(value: Any, keys: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any,
             yield from _leaves(item, keys)
     elif "options" in keys:
         yield keys[keys.index("options") :], value
+
+
+def _all_typed(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _all_typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_all_typed, value))
+    return _typed(value.strip()) if isinstance(value, str) else value
 
 
 def _typed(text: str) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,6 +106,11 @@ class ShardedCorpus:
         rows = {name: np.flatnonzero(names == name).tolist() for name in SUBSETS}
         return {name: self._subset(name, rows[name]) for name in rows if rows[name]}
 
+    @cached_property
+    def class_sizes(self) -> Counter[tuple[str, str]]:
+        """By subset and label."""
+        return Counter(zip(self._columns["subset"], self._columns["label"], strict=True))
+
     @property
     def shards(self) -> list[Shard]:
         return [shard for subset in self.subsets.values() for shard in subset.shards]
@@ -151,13 +157,25 @@ class ShardedCorpus:
         replayed = self.source.replayed
         if replayed:
             rows = [row for row in rows if not self._columns[SIMULATED][row]]
-        parts = shard_boundaries.cut(self._cells("utterance", rows), self._settings.shard_size)
-        stored = [self._shard(rows[part]) for part in parts]
+        stored = [
+            self._shard(part[shard])
+            for part in self._by_part(rows)
+            for shard in shard_boundaries.cut(self._cells("utterance", part), self._settings.shard_size)
+        ]
         return stored + [
             shard.derived(originals=Originals(ids))
             for shard in stored
             if (ids := [name for name in shard.recordings.ids if name in replayed])
         ]
+
+    def _by_part(self, rows: list[int]) -> list[list[int]]:
+        """No shard spans two parts, so every fold has the same shards, and only their roles rotate."""
+        if not (part_of := self.source.parts):
+            return [rows]
+        parts = defaultdict(list)
+        for row, name in zip(rows, self._cells("utterance", rows), strict=True):
+            parts[part_of[name]].append(row)
+        return [parts[part] for part in sorted(parts)]
 
     def _shard(self, rows: list[int]) -> Shard:
         ids = self._cells("utterance", rows)

@@ -5,38 +5,38 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from replaycm.acoustics.replay import loudspeaker_of
 from replaycm.audio.preparation import Preparation, common_band_edge
-from replaycm.corpus.replays import with_replays
 from replaycm.pipeline import resources
 from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
-from replaycm.pipeline.earlier_split import EarlierSplit
 from replaycm.pipeline.named_system import named_system
-from replaycm.pipeline.settings import DEMO, Settings, load_settings
+from replaycm.pipeline.settings import Settings, load_settings
+from replaycm.pipeline.shelf import Shelf
 from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_streams
-from replaycm.support.errors import InputError, errors_in
+from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
 
+# A report does not depend on where the corpus lies, on the name, or on the shards.
+NOT_SHOWN = ("corpus", "experiment", "shard_size")
 MIN_DEV = 2  # of each class: a cohort needs one other trial
 MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
 
 
 class Experiment:
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], shelf: Shelf | None = None) -> None:
         """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
-        self.settings = load_settings(config)
+        self.settings, self._shelf = load_settings(config), shelf or Shelf()
         self.streams = load_streams(self.settings)
         if self.settings.select is not None:
             self.settings = replace(self.settings, select=named_system(self.settings.select, self.streams))
         self.feature_streams = {
             name: stream for name, stream in self.streams.items() if isinstance(stream, FeatureStream)
         }
-        self.name = _name(self.settings)
-        self.earlier_split = EarlierSplit(self.source, self.settings.split)
+        self.name, self.source = experiment_name(self.settings), self.settings.source
+        self.is_named = self.settings.experiment is not None
         imported = self.streams.keys() - self.feature_streams.keys()
         for setting in ("stress", "simulate_replay", "augment"):
             if imported and getattr(self.settings, setting):
@@ -44,12 +44,11 @@ class Experiment:
                     f"{setting}: the stream {min(imported)} is another system's scores, and cannot score new "
                     f"audio. Drop the stream, or set {setting}: false."
                 )
-
-    @property
-    def source(self) -> str:
-        """What tells its corpus from another of the same name."""
-        corpus = self.settings.corpus
-        return DEMO if corpus == DEMO else str(Path(corpus).expanduser().resolve())
+        if imported and self.settings.folds:
+            raise InputError(
+                f"folds: the stream {min(imported)} is another system's scores, and cannot be trained again "
+                "for each fold. Drop the stream, or remove folds."
+            )
 
     @property
     def score_files(self) -> list[tuple[str, Path]]:
@@ -67,41 +66,18 @@ class Experiment:
         return json.loads(to_json(replace(self.settings, streams=list(self.streams), features=definitions)))
 
     def shown_settings(self) -> dict[str, Any]:
-        """For the report, which does not depend on where the corpus lies, on the name, or on the shards."""
-        hidden = ("corpus", "experiment", "shard_size")
-        return {key: value for key, value in self.resolved().items() if key not in hidden}
+        return {key: value for key, value in self.resolved().items() if key not in NOT_SHOWN}
 
     @cached_property
     def corpus(self) -> ShardedCorpus:
-        # Imported here, since they load pandas, and a cluster job parses the Snakefile without planning.
-        from replaycm.corpus.demo.table import demo_corpus
-        from replaycm.corpus.reader import read_corpus
-
-        settings, demo, replay = self.settings, self.settings.demo, self.settings.simulate_replay
-        if settings.corpus == DEMO:
-            source = demo_corpus(train=demo.train, dev=demo.dev, eval=demo.eval, seed=demo.seed)
-        else:
-            path = Path(settings.corpus).expanduser()
-            source = read_corpus(path, settings, earlier=self.earlier_split, may_be_all_live=bool(replay))
-        if replay:
-            source = with_replays(
-                source, partial(loudspeaker_of, replay, with_measured=bool(replay.loudspeakers))
-            )
-        self._require_both_classes(source.utterances.value_counts(["subset", "label"]).to_dict())
-        return ShardedCorpus(source, settings, with_audio=bool(self.feature_streams))
+        corpus = self._shelf.own(self.settings, with_audio=bool(self.feature_streams))
+        self._require_both_classes(corpus.class_sizes)
+        return corpus
 
     @cached_property
     def test_corpora(self) -> list[ShardedCorpus]:
-        from replaycm.corpus.reader import read_test_corpus
-
-        corpora = []
-        for name, test in self.settings.tests.items():
-            with errors_in(f"tests.{name}"):
-                source = read_test_corpus(Path(test.corpus).expanduser(), test)
-            corpora.append(
-                ShardedCorpus(source, self.settings, with_audio=bool(self.feature_streams), test_name=name)
-            )
-        return corpora
+        with_audio = bool(self.feature_streams)
+        return [self._shelf.test(self.settings, name, with_audio=with_audio) for name in self.settings.tests]
 
     @property
     def corpora(self) -> list[ShardedCorpus]:
@@ -181,7 +157,7 @@ class Experiment:
                     )
 
 
-def _name(settings: Settings) -> str:
+def experiment_name(settings: Settings) -> str:
     name = settings.experiment
     if name is None:
         source = Path(os.path.abspath(Path(settings.corpus).expanduser()))  # noqa: PTH100 (a link keeps its name)

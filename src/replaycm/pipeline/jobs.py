@@ -28,6 +28,10 @@ class Jobs:
         self._recipes: dict[str, Recipe] = {}
         self._file_digest = cache(file_digest)
 
+    def __len__(self) -> int:
+        """Of those planned so far."""
+        return len(self._recipes)
+
     def output(
         self,
         stage: str,

@@ -24,6 +24,8 @@ class Manifest:
     sha256: dict[str, str] = field(default_factory=dict)  # by file; release 0.1.0 wrote none
     summary: dict[str, str] = field(default_factory=dict)  # by bundle
     cache: list[str] = field(default_factory=list)  # the keys of the cache entries in use
+    record_code: str = ""
+    runs: list[dict[str, Any]] = field(default_factory=list)  # each one's `RunKey` and `Contents`
     settings: dict[str, Any] = field(default_factory=dict)  # only in `PLANNED`
 
     @classmethod

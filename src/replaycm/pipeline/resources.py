@@ -73,3 +73,12 @@ def for_tables(trials: int, streams: int) -> Resources:
     """Fusion, tables and the report: every subset of the streams, and a thousand resamples."""
     seconds = trials * (2e-6 * 2**streams + 2e-4 * streams)
     return Resources.of(seconds=seconds, megabytes=200 + trials * (2e-3 + 3e-4 * streams))
+
+
+def for_study(trials: list[int], streams: int) -> Resources:
+    """One run's tables at a time, and of all runs one score a trial, each with a thousand resamples."""
+    one = for_tables(max(trials), streams)
+    rows_mb = len(trials) * 2**streams / 100
+    return Resources.of(
+        seconds=len(trials) + 3e-4 * sum(trials), megabytes=one.mem_mb + rows_mb + 3e-5 * sum(trials)
+    )

@@ -10,11 +10,14 @@ from pathlib import Path
 
 from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS, is_system_of
 from replaycm.pipeline.code_identity import code_identity, key_of
+from replaycm.pipeline.contents import Contents, record_code
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
 from replaycm.pipeline.paths import RESULTS, lock, planned_input
 from replaycm.pipeline.publishing import LOCK, LONG_AGO, refuse_others_files
+from replaycm.pipeline.study import Study
+from replaycm.results.study.runs import RunKey
 from replaycm.support.atomic import write_atomically, write_if_different
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
@@ -24,21 +27,29 @@ SYSTEM = f"(?:{'|'.join((*SINGLE_KINDS, *COMBINED_KINDS))})-[^/]+"
 _PAPER_TABLES = "table2_baselines|table3_dlfs|table4_optimal_features|table5_errors_by_feature|comparisons"
 _REPORT_TABLES = (
     "table1_corpus|contenders|detector|seen_and_unseen|shortcuts|beyond_the_corpus|beyond_by_stream"
-    r"|size_and_cost|condition\d+_\w*"
+    r"|size_and_cost|hardest_trials|condition\d+_\w*"
 )
 _FIGURES = "det|scores|dlfs_choices|gmm_size|cohort_size|spectrograms|mean_spectra"
 REPORT_PART = (
     rf"figures/(?:{_FIGURES})\.pdf|tables/(?:{_REPORT_TABLES})\.(?:csv|tex)|tables/(?:{_PAPER_TABLES})\.tex"
 )
+STUDY_PART = r"figures/vary\d+_\w*\.pdf|tables/study_(?:settings|choices|systems|test_sets)\.(?:csv|tex)"
+_STUDY_NAMES = rf"runs\.csv|summary\.csv|settings\.yaml|report\.html|{STUDY_PART}"
 _FIXED_NAMES = (
     rf"eer\.csv|inputs\.csv|settings\.yaml|report\.html|detector\.h5|tables/(?:{_PAPER_TABLES})\.csv"
 )
 
 
 class ResultsFolder:
-    """`bundles` are the cached files that the experiment's default results come from."""
+    """`bundles` are the cached files that the default results come from. An experiment has one of `runs`."""
 
-    def __init__(self, experiment: Experiment, jobs: Jobs, bundles: Sequence[str]) -> None:
+    def __init__(
+        self,
+        experiment: Experiment | Study,
+        jobs: Jobs,
+        bundles: Sequence[str],
+        runs: Sequence[tuple[RunKey, Contents]],
+    ) -> None:
         self.experiment, self.bundles, self.path = experiment, bundles, RESULTS / experiment.name
         self._published = Manifest.read(self.path / MANIFEST)
         recipes = jobs.behind(bundles)
@@ -52,20 +63,23 @@ class ResultsFolder:
             experiment.resolved(),
             code_identity(["replaycm.pipeline.stages.system_scores"]),
         )
-        key = key_of(to_json([experiment.source, settings, bundles, on_request.digest]))
+        listed = json.loads(to_json([{"key": key, "contents": contents} for key, contents in runs]))
+        key = key_of(to_json([experiment.source, settings, bundles, on_request.digest, listed]))
         self.planned = Manifest(
             key,
             experiment.source,
             dict(sorted(libraries.items())),
             tools={"snakemake": version("snakemake")},
             cache=sorted([key, *recipes]),
+            record_code=record_code(),
+            runs=listed,
             settings=settings,
         )
 
     def refuse_to_lose_files(self) -> None:
         """Before any job, since Snakemake deletes a job's outputs first, and publishing comes last."""
         earlier = self._published.corpus
-        if self.experiment.settings.experiment is None and earlier not in ("", self.experiment.source):
+        if not self.experiment.is_named and earlier not in ("", self.experiment.source):
             raise InputError(
                 f"{self.path} holds the results of another corpus, {earlier}. Set experiment to a new name "
                 f"(--config experiment=NAME), or to {self.path.name} to replace them."
@@ -88,6 +102,8 @@ class ResultsFolder:
         return sorted(path.relative_to(self.path).as_posix() for path in paths)
 
     def _is_our_name(self, name: str) -> bool:
+        if isinstance(self.experiment, Study):
+            return bool(re.fullmatch(_STUDY_NAMES, name))
         if match := re.fullmatch(r"scores/(.+)/(.+)\.txt", name):
             return is_system_of(match[1], self.experiment.streams) and match[2] in self.experiment.scored_sets
         return bool(re.fullmatch(f"{_FIXED_NAMES}|{REPORT_PART}", name))
@@ -129,5 +145,5 @@ class ResultsFolder:
         if manifest.key != self.planned.key:  # as after --until
             return f"{self.path} was not updated."
         table, *notes = (manifest.summary.get(bundle, "") for bundle in self.bundles)
-        title = table and f"Experiment {self.path.name}, on {table}"
+        title = table and f"{type(self.experiment).__name__} {self.path.name}, on {table}"
         return "\n".join(filter(None, [title, *notes, f"Results are in {self.path}"]))

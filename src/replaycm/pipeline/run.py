@@ -1,4 +1,4 @@
-"""One run of the workflow: its experiments, and what it does before and after its jobs."""
+"""One run of the workflow: its experiments and studies, and what it does before and after its jobs."""
 
 import logging
 import os
@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from replaycm.pipeline.config import experiment_configs, refuse_repeated_keys, with_typed_options
+from replaycm.pipeline.contents import Contents
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.paths import RESULTS, lock_cache
 from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
+from replaycm.pipeline.shelf import Shelf
+from replaycm.pipeline.study import STUDY_SETTINGS, Study, is_study
+from replaycm.results.study.runs import RunKey
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import reported_errors
 
@@ -35,13 +39,13 @@ class Run:
         self._is_worker, self._is_dry = is_worker, is_dry
         self._lock: int | None = None
         self._folders: dict[str, ResultsFolder] = {}
+        self._shelf = Shelf()
         with reported_errors():
             refuse_repeated_keys([] if is_worker else config_files)
-            self.experiments = _load(with_typed_options(config, command_line or {}))
-
-    @property
-    def name_pattern(self) -> str:
-        return "|".join(map(re.escape, self.experiments))
+            self.named = _load(with_typed_options(config, command_line or {}), self._shelf, is_worker)
+        self.experiments = {name: one for name, one in self.named.items() if isinstance(one, Experiment)}
+        self.studies = {name: one for name, one in self.named.items() if isinstance(one, Study)}
+        self.name_pattern, self.study_pattern = _any_of(self.experiments), _any_of(self.studies)
 
     def lock(self) -> None:
         """Wait for any other run in this folder, and keep others waiting until this process ends."""
@@ -49,62 +53,78 @@ class Run:
             self._lock = lock_cache()
 
     def planning(self, function: Callable[..., Any]) -> Callable[[Any], Any]:
-        """An input function from one that takes an experiment, and any wildcards after that one, by name."""
+        """An input function from one that takes an experiment or a study, then other wildcards by name."""
 
         def input_function(wildcards: Any) -> Any:
             values = dict(wildcards.items())
             name = values.pop("experiment")
-            with reported_errors(), errors_in(f"experiments.{name}" if len(self.experiments) > 1 else ""):
+            with reported_errors(), errors_in(f"experiments.{name}" if len(self.named) > 1 else ""):
                 self.lock()
-                return function(self.experiments[name], **values)
+                return function(self.named[name], **values)
 
         return input_function
 
     def over_all(self, function: Callable[[Experiment], Iterable[str]]) -> Callable[[Any], list[str]]:
-        """For a user's target rule: an input function that gathers these paths of every experiment."""
+        """For a user's target rule: an input function with these paths of every experiment and run."""
 
         def input_function(wildcards: Any) -> list[str]:
             with reported_errors():
                 self.lock()
-                return sorted({path for own in self.experiments.values() for path in function(own)})
+                runs = (own for study in self.studies.values() for _, own in study.runs)
+                return sorted({path for own in (*self.experiments.values(), *runs) for path in function(own)})
 
         return input_function
 
     def request(
-        self, experiment: Experiment, bundles: Sequence[str], *, default_bundles: Sequence[str]
+        self,
+        experiment: Experiment | Study,
+        bundles: Sequence[str],
+        *,
+        default_bundles: Sequence[str],
+        runs: Sequence[tuple[RunKey, Contents]],
     ) -> str:
         """The input that makes a publishing job run if results/NAME lacks the files of these bundles."""
         if (folder := self._folders.get(experiment.name)) is None:
-            folder = self._folders[experiment.name] = ResultsFolder(experiment, self.jobs, default_bundles)
+            folder = self._folders[experiment.name] = ResultsFolder(
+                experiment, self.jobs, default_bundles, runs
+            )
             if not self._is_worker:
                 folder.refuse_to_lose_files()
             if self._lock is not None:
                 folder.take_over()
-                experiment.earlier_split.remember(experiment.corpus.source)
+                self._shelf.remember_splits()
         if not self._is_worker:
             folder.write_request(bundles)
         return os.fspath(folder.request_path(bundles))
 
     def summary(self) -> str:
-        return "".join(
-            f"\n{self._folders[name].summary()}\n" for name in self.experiments if name in self._folders
-        )
+        return "".join(f"\n{self._folders[name].summary()}\n" for name in self.named if name in self._folders)
 
 
-def _load(config: Mapping[str, Any]) -> dict[str, Experiment]:
-    experiments: dict[str, Experiment] = {}
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def _load(config: Mapping[str, Any], shelf: Shelf, is_worker: bool) -> dict[str, Experiment | Study]:
+    experiments: dict[str, Experiment | Study] = {}
     for own in experiment_configs(config):
         with errors_in(f"experiments.{own['experiment']}" if config.get("experiments") else ""):
-            experiment = Experiment(own)
+            experiment: Experiment | Study
+            if is_study(own):
+                experiment = Study(own, shelf)
+                if not is_worker:
+                    experiment.check()
+            else:
+                experiment = Experiment({key: own[key] for key in own if key not in STUDY_SETTINGS}, shelf)
         if experiment.name.lower() in map(str.lower, experiments):
             raise InputError(f"experiments: {experiment.name} is there twice. Rename one.")
         experiments[experiment.name] = experiment
-    for experiment in experiments.values():
+    for experiment in [] if is_worker else experiments.values():
         _refuse_scores_of(experiments.keys() - {experiment.name}, experiment)
     return experiments
 
 
-def _refuse_scores_of(others: Iterable[str], experiment: Experiment) -> None:
+def _refuse_scores_of(others: Iterable[str], experiment: Experiment | Study) -> None:
     """Score files are read before any job, so one that this run publishes would be a run behind."""
     for stream, file in experiment.score_files:
         for other in others:

@@ -1,8 +1,7 @@
 """Every setting of an experiment, with its default and its limits. A model brings its own section."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, make_dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from replaycm.corpus.options import CorpusOptions
 from replaycm.corpus.utterances import SUBSETS
 from replaycm.features.definitions import BUILT_IN
 from replaycm.models.base import model_kinds, model_module
-from replaycm.support.errors import InputError
+from replaycm.support.errors import InputError, errors_in
 from replaycm.support.sections import Section
 from replaycm.support.validation import validated
 
@@ -27,6 +26,7 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"  # of a stream or a test set
 KEYWORDS = ("type", "scale", "normalize", "model", "polarity", "threshold")
 
 Seed = Annotated[int, Ge(0), Le(2**32 - 1)]
+Folds = Annotated[int, Ge(2), Le(20)]
 DemoCount = Annotated[int, Ge(8), Le(200_000)]
 
 
@@ -85,6 +85,9 @@ class Settings(CorpusSettings):
     stress: list[str] = field(default_factory=list)
     augment: AugmentSettings | None = None
     simulate_replay: ReplaySettings | None = None
+    seed: Seed = 0
+    folds: Folds | None = None
+    fold: Annotated[int, Ge(0)] | None = None
     trim: bool = False
     level: bool = False
     band_edge_hz: Annotated[
@@ -94,6 +97,11 @@ class Settings(CorpusSettings):
     shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200
     verification_scores: VerificationScores = field(default_factory=VerificationScores)
     demo: DemoSettings = field(default_factory=DemoSettings)
+
+    @property
+    def source(self) -> str:
+        """What tells its corpus from another of the same name."""
+        return DEMO if self.corpus == DEMO else str(Path(self.corpus).expanduser().resolve())
 
 
 @cache
@@ -108,14 +116,17 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     """Raises `InputError`, naming the setting, for anything misspelt or impossible."""
     settings = _in_lower_case(validated(settings_class(), _without_short_forms(config)))
     _check_test_names(settings)
-    with about_setting("stress: "):
+    if settings.fold is not None and settings.fold >= (settings.folds or 0):
+        cure = f"Use 0 to {settings.folds - 1}" if settings.folds else "Set folds to their number"
+        raise InputError(f"fold: there is no fold {settings.fold}. {cure}.")
+    with errors_in("stress"):
         for name in settings.stress:
             condition(name)
     if settings.augment:
-        with about_setting("augment."):
+        with errors_in("augment", joint="."):
             settings.augment.check()
     if settings.simulate_replay:
-        with about_setting("simulate_replay."):
+        with errors_in("simulate_replay", joint="."):
             settings.simulate_replay.first_recording.check()
         # Without it, only the spoofs would have added rooms, noise and codecs.
         settings = replace(settings, augment=settings.augment or AugmentSettings())
@@ -124,14 +135,6 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
             f"band_edge_hz: {edge:g} leaves no room below half the sample rate. Use at most {highest:g}."
         )
     return settings
-
-
-@contextmanager
-def about_setting(setting: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{setting}{error}") from None
 
 
 def _without_short_forms(config: Mapping[str, Any]) -> dict[str, Any]:

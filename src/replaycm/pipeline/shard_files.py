@@ -19,7 +19,7 @@ from replaycm.support.serialising import restored, to_json
 T = TypeVar("T")
 CHUNK_VALUES = 2**16
 CHUNK_CACHE_BYTES = 2**22
-OPEN_SHARDS = 4
+OPEN_SHARDS = 20  # with folds, neighbouring ids lie in one shard of each part
 
 
 class _LateFailingFile(io.FileIO):

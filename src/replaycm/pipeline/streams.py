@@ -10,9 +10,9 @@ from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
 from replaycm.features.user_sources import GATHERED, with_sources
 from replaycm.models.base import ModelSettings, model_kinds
-from replaycm.pipeline.settings import NAME, Settings, about_setting
+from replaycm.pipeline.settings import NAME, Settings
 from replaycm.pipeline.user_imports import UserCode, user_code
-from replaycm.support.errors import InputError
+from replaycm.support.errors import InputError, errors_in
 from replaycm.support.sections import Section
 from replaycm.support.validation import suggestion, validated
 
@@ -116,12 +116,12 @@ def _stream(name: str, settings: Settings) -> Stream:
     shared = getattr(settings, model)
     model_settings = validated(type(shared), {**asdict(shared), **own}, prefix=f"{prefix}{model}.")
     if name in settings.streams:
-        with about_setting(f"{prefix}model: "):
+        with errors_in(f"{prefix}model"):
             model_settings.check()
     if feature["type"] == "python" and name in settings.streams:
         with_sources(name, feature)  # a missing or broken file is a fault of the settings
     if feature["type"] == "librosa" and name in settings.streams:
-        with about_setting(prefix):
+        with errors_in(prefix, joint=""):
             librosa.try_out(feature_settings, settings.sample_rate)
     feature = {key: value for key, value in feature.items() if key not in GATHERED}
     return FeatureStream(name, feature, settings.sample_rate, model, model_settings)

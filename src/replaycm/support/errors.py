@@ -24,11 +24,11 @@ def refuse(offenders: Sequence[str], problem: str, cure: str) -> None:
 
 
 @contextmanager
-def errors_in(place: str) -> Iterator[None]:
+def errors_in(place: str, *, joint: str = ": ") -> Iterator[None]:
     """Put the place, unless it is empty, before the message of any `InputError`."""
     try:
         yield
     except InputError as error:
         if place:
-            error.args = (f"{place}: {error}",)
+            error.args = (f"{place}{joint}{error}",)
         raise

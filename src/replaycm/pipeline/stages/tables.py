@@ -37,4 +37,4 @@ def run(
     """`corpora` has the experiment's own first."""
     experiment = finished_experiment(corpora[0], screened, streams, fusion, measurements)
     files = table_files(experiment) | score_files(experiment) | {"inputs.csv": inputs_file(corpora)}
-    return Bundle(files, closing_summary(experiment))
+    return Bundle(files, closing_summary(experiment), experiment.notices())

@@ -1,0 +1,1 @@
+"""A finished study: its runs' figures brought together, dev's choice among them, and its report."""
