@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 import replaycm
+from replaycm.metrics import intervals
 from replaycm.metrics.costs import act_dcf, cllr, measures, tandem_costs
 from replaycm.metrics.curves import Curve, pooled
 from replaycm.metrics.intervals import Bootstrap
@@ -97,3 +98,35 @@ def test_paired_differences_see_a_small_gain_that_the_intervals_do_not():
 def test_no_errors_do_not_give_an_interval_of_no_width():
     bootstrap = Bootstrap(genuine := np.arange(200) < 100)
     assert bootstrap.interval(bootstrap.eers([genuine * 1.0])[0]) == pytest.approx((0, 0, 0.015))
+
+
+@pytest.mark.parametrize("by_speaker", [False, True])
+def test_each_resample_has_the_eer_of_its_repeated_trials(by_speaker, monkeypatch):
+    monkeypatch.setattr(intervals, "RESAMPLES", 40)
+    rng = np.random.default_rng(1)
+    genuine, speaker = rng.random(300) < 0.4, rng.integers(10, size=300)
+    scores = rng.integers(20, size=300) + 5.0 * genuine
+    eers = Bootstrap(genuine, list(map(str, speaker)) if by_speaker else None).eers([scores])[0]
+
+    rng = np.random.default_rng(0)
+    if by_speaker:
+        drawn = [
+            np.concatenate([np.flatnonzero(speaker == one) for one in row])
+            for row in rng.integers(10, size=(40, 10))
+        ]
+    else:
+        classes = np.flatnonzero(genuine), np.flatnonzero(~genuine)
+        drawn = np.hstack([own[rng.integers(len(own), size=(40, len(own)))] for own in classes])
+    expected = [oracles.hull_eer(scores[rows][genuine[rows]], scores[rows][~genuine[rows]]) for rows in drawn]
+    np.testing.assert_allclose(eers[1:], expected, atol=1e-4)
+
+
+def test_fewer_thresholds_hardly_move_an_interval(monkeypatch):
+    monkeypatch.setattr(intervals, "RESAMPLES", 100)
+    genuine = np.arange(40_000) % 2 == 0
+    scores, bootstrap = np.random.default_rng(0).normal(size=40_000) + genuine, Bootstrap(genuine)
+    thinned = bootstrap.interval(bootstrap.eers([scores])[0])
+    monkeypatch.setattr(intervals, "MAX_THRESHOLDS", 40_000)
+    exact = bootstrap.interval(bootstrap.eers([scores])[0])
+    assert thinned != exact
+    assert thinned == pytest.approx(exact, abs=0.02 * (exact.high - exact.low))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replaycm.support.serialising import restored, to_json
+from replaycm.support.serialising import LONG, restored, to_json
 
 
 class Pair(NamedTuple):
@@ -40,3 +40,18 @@ def test_a_record_can_be_read_as_its_base_and_arrays_can_stand_in_the_json():
     assert type(restored(Base, json.loads(to_json(RECORD, arrays)), arrays)) is Base
     plain = restored(Pair, json.loads(to_json(Pair("a", np.array([True, False])))), {})
     assert plain.values.dtype == bool and plain.values.tolist() == [True, False]
+
+
+@dataclass
+class Table:
+    columns: dict[str, list[str]]
+    scores: np.ndarray
+
+
+def test_long_columns_come_back_exactly_and_share_their_cells():
+    columns = {"id": list(map(str, range(LONG))), "room": ["café", "", "hall", "hall"] * LONG, "none": []}
+    table = Table(columns, np.random.default_rng(0).normal(size=(LONG, 2)))
+    back = restored(Table, json.loads(to_json(table)), {})
+    assert back.columns == columns
+    assert len(set(map(id, back.columns["room"]))) == 3
+    np.testing.assert_array_equal(back.scores, table.scores, strict=True)

@@ -25,8 +25,10 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 
 def utterance_ids(names: Sequence[str]) -> list[str]:
     """Drop any audio extension, and percent-encode white space, which would break a score file."""
-    ids = [name.rpartition(".")[0] if name.lower().endswith(AUDIO_EXTENSIONS) else name for name in names]
-    if _WHITE_SPACE.search("".join(ids)):
+    ids, joined = list(names), "".join(names)
+    if "." in joined:
+        ids = [name.rpartition(".")[0] if name.lower().endswith(AUDIO_EXTENSIONS) else name for name in ids]
+    if joined and joined.split(maxsplit=1) != [joined]:
         ids = [_WHITE_SPACE.sub(lambda space: quote(space[0]), name) for name in ids]
     return ids
 
@@ -50,7 +52,7 @@ def choices(
         faults = ((row, repr(cell)) for row, cell in enumerate(cells) if cell in unknown)
         sheet.refuse(faults, f"unknown {what}", cure)
     translated = {cell: meanings[word] for cell, word in spellings.items()}
-    return [translated[cell] for cell in cells]
+    return list(map(translated.__getitem__, cells))
 
 
 def labels(sheet: Sheet, cells: Sequence[str], meanings: Mapping[str, str] = LABEL_WORDS) -> list[str]:
@@ -100,12 +102,17 @@ def finite_scores(sheet: Sheet, cells: Sequence[str], excused: Container[int] = 
 
     The `excused` rows may lack one, and then give NaN.
     """
-    if with_comma := [(row, cell) for row, cell in enumerate(cells) if "," in cell]:
+    joined = "".join(cells)
+    if "," in joined:
+        with_comma = [(row, cell) for row, cell in enumerate(cells) if "," in cell]
         grouped = all(_THOUSANDS.fullmatch(cell) for _, cell in with_comma)
-        if grouped or any("." in cell for cell in cells):
+        if grouped or "." in joined:
             problem = "a comma in a score may mark decimals or thousands"
             sheet.refuse(with_comma, problem, "write all scores with a decimal point and no grouping")
-    scores = np.fromiter(map(_number_or_nan, cells), np.float64, len(cells))
+    try:
+        scores = np.fromiter(map(_number_or_nan if "_" in joined else float, cells), np.float64, len(cells))
+    except ValueError:
+        scores = np.fromiter(map(_number_or_nan, cells), np.float64, len(cells))
     faulty = np.flatnonzero(~np.isfinite(scores)).tolist()
     sheet.refuse(
         ((row, repr(cells[row])) for row in faulty if row not in excused),

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import repeat
 
 from replaycm.corpus import fields
 from replaycm.support.spreadsheet import cell
@@ -16,8 +17,10 @@ def match_names(scored: Sequence[str], utterances: Sequence[str]) -> list[int]:
     Equal ids match. So do two of which one is the end of the other's path, if neither has a second partner.
     """
     scored, utterances = fields.utterance_ids(scored), fields.utterance_ids(utterances)
-    rows = {name: row for row, name in enumerate(scored)}
-    matches = [rows.get(name, NO_MATCH) for name in utterances]
+    if scored == utterances:
+        return list(range(len(scored)))
+    rows = dict(zip(scored, range(len(scored)), strict=True))
+    matches = list(map(rows.get, utterances, repeat(NO_MATCH)))
     if NO_MATCH not in matches or len(scored) == len(matches) - matches.count(NO_MATCH):
         return matches
     del rows

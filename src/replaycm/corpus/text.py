@@ -86,7 +86,9 @@ def with_header(path: Path, text: str, known: Collection[str], *, least: int = 2
             names = {spelling(cell.strip(" \t\xa0\"'#")) for cell in cells}
             # A sentence may mention two names, so a header split on spaces must be mostly names.
             if len(names & set(known)) >= (max(2, len(names - {""}) / 2) if separator == " " else least):
-                sheet = _headed_sheet(path, _split(path, text, separator, start=number))
+                sheet = _regular_headed_sheet(path, text, separator, number) or _headed_sheet(
+                    path, _split(path, text, separator, start=number)
+                )
                 above = [(i, _cells(title, separator)) for i, title in enumerate(lines[: number - 1], 1)]
                 return _with_title(sheet, [row for row in above if any(row[1])])
     return None
@@ -95,8 +97,10 @@ def with_header(path: Path, text: str, known: Collection[str], *, least: int = 2
 def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], form: str) -> Sheet:
     """Read rows of equal width. Rows above the first that `is_record` accepts may be a title."""
     separator = _separator(text, is_record)
-    if separator == " " and (sheet := _regular_sheet(path, text, is_record)):
-        return sheet
+    if is_record(_cells(_first_lines(text)[0], separator)):
+        columns = _regular_columns(text, separator)
+        if columns and all(columns[-1]) and any(columns[0]):
+            return Sheet(path, range(1, 1 + len(columns[0])), columns, [])
     rows = _split(path, text, separator, start=1)
     if separator == "\t":  # lines added by another tool may have spaces instead
         rows = [(line, cells if len(cells) > 1 else tuple(cells[0].split())) for line, cells in rows]
@@ -127,19 +131,45 @@ def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], fo
     return replace(sheet, title=title)
 
 
-def _regular_sheet(path: Path, text: str, is_record: Callable[[Cells], bool]) -> Sheet | None:
-    """Read a file of nothing but records, as official ones are, in a fraction of the time and memory."""
-    if not text.isascii() or '"' in text or "#" in text or not is_record(_cells(_first_lines(text)[0], " ")):
+def _regular_columns(text: str, separator: str) -> list[Sequence[str]] | None:
+    """Read lines with no quotes or comments in a fraction of the time and memory; None for any others.
+
+    Blank lines are kept, and short ones padded.
+    """
+    if '"' in text or "#" in text or (separator == " " and not text.isascii()):
         return None
-    content = io.BytesIO(text.rstrip().encode())
+    content, gap = io.BytesIO(text.encode().rstrip()), r"\s+" if separator == " " else separator
     try:
         table = pd.read_csv(
-            content, sep=r"\s+", header=None, dtype=object, na_filter=False, skip_blank_lines=False
+            content, sep=gap, header=None, dtype=object, na_filter=False, skip_blank_lines=False
         )
-    except pd.errors.ParserError:
+    except (pd.errors.ParserError, pd.errors.EmptyDataError):
         return None
-    columns: list[Sequence[str]] = [table.pop(name).tolist() for name in list(table)]
-    return Sheet(path, range(1, len(columns[0]) + 1), columns, []) if all(columns[-1]) else None
+    del content
+    columns = (table.pop(name).tolist() for name in list(table))
+    return list(columns) if separator == " " else [list(map(str.strip, cells)) for cells in columns]
+
+
+def _regular_headed_sheet(path: Path, text: str, separator: str, header_line: int) -> Sheet | None:
+    """None if any row is blank or repeats the header."""
+    whole = _regular_columns(text.split("\n", header_line - 1)[-1], separator)
+    if not whole or len(whole[0]) < 2:
+        return None
+    header, columns = tuple(cells[0] for cells in whole), [whole.pop(0)[1:] for _ in range(len(whole))]
+    if header[0] in columns[0] or not any(map(all, columns)):
+        return None
+    lines = range(header_line + 1, header_line + 1 + len(columns[0]))
+    return Sheet(path, lines, columns, _distinct_names(path, header_line, list(map(spelling, header))))
+
+
+def _distinct_names(path: Path, header_line: int, names: list[str]) -> list[str]:
+    named = [name for name in names if name]
+    refuse(
+        [named[column] for column, _ in repeats(named)],
+        f"{path}: the header on line {header_line} repeats a column name",
+        "rename or remove one of each",
+    )
+    return names
 
 
 def _with_title(sheet: Sheet, above: list[Row]) -> Sheet:
@@ -171,13 +201,7 @@ def _headed_sheet(path: Path, rows: list[Row]) -> Sheet:
         f"{path}: the header on line {header_line} has {width} columns, but some rows have more",
         "put quotes around any cell that holds the separator",
     )
-    named = [name for name in names if name]
-    refuse(
-        [named[column] for column, _ in repeats(named)],
-        f"{path}: the header on line {header_line} repeats a column name",
-        "rename or remove one of each",
-    )
-    padding = ("",) * width
+    names, padding = _distinct_names(path, header_line, names), ("",) * width
     return _sheet(path, [(line, (cells + padding)[:width]) for line, cells in rows], names)
 
 

@@ -22,6 +22,30 @@ def _at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
     return np.take_along_axis(values, index[..., None], axis=-1)[..., 0]
 
 
+def hull_eer(misses: np.ndarray, alarms: np.ndarray) -> np.ndarray:
+    """Where the ROC convex hull crosses the diagonal, for error rates in the order of their thresholds.
+
+    Only that edge of the hull is needed: a chord across the diagonal is pushed outwards, to the point
+    farthest beyond it, until there is none. Such a point lies between the chord's ends.
+    """
+    left_miss, left_alarm = np.zeros(misses.shape[:-1]), np.ones(misses.shape[:-1])
+    right_miss, right_alarm = left_alarm, left_miss
+    first, last = np.zeros(left_miss.shape, int), np.full(left_miss.shape, misses.shape[-1] - 1)
+    while True:
+        a, b = left_alarm - right_alarm, right_miss - left_miss
+        chord, span = a * left_miss + b * left_alarm, slice(first.min(), last.max() + 1)
+        distances = a[..., None] * misses[..., span] + b[..., None] * alarms[..., span]
+        farthest = span.start + np.argmin(distances, axis=-1)
+        miss, alarm = _at(misses, farthest), _at(alarms, farthest)
+        beyond = a * miss + b * alarm < chord - 1e-14
+        if not beyond.any():
+            return chord / (a + b)
+        left, right = beyond & (miss < alarm), beyond & (miss >= alarm)
+        left_miss, left_alarm = np.where(left, miss, left_miss), np.where(left, alarm, left_alarm)
+        right_miss, right_alarm = np.where(right, miss, right_miss), np.where(right, alarm, right_alarm)
+        first, last = np.where(left, farthest, first), np.where(right, farthest, last)
+
+
 @dataclass(frozen=True)
 class Curve:
     """Error rates along the last axis: point i rejects the i lowest scores. Other axes hold other curves."""
@@ -31,16 +55,13 @@ class Curve:
     false_alarm: np.ndarray
 
     @classmethod
-    def of(cls, scores: np.ndarray, genuine: np.ndarray, counts: np.ndarray | None = None) -> Self:
-        """`scores` is (trials,) or (systems, trials); `counts`, (resamples, trials), repeats trials."""
+    def of(cls, scores: np.ndarray, genuine: np.ndarray) -> Self:
+        """`scores` is (trials,) or (systems, trials)."""
         order = np.argsort(scores)
         ranked = np.take_along_axis(scores, order, axis=-1)
-        weight = 1 if counts is None else counts[:, order]
-        shape = np.broadcast_shapes(np.shape(weight), order.shape)
-        miss, accepted = np.zeros((2, *shape[:-1], shape[-1] + 1))
-        is_genuine = genuine[order]
-        np.cumsum(is_genuine * weight, axis=-1, out=miss[..., 1:])
-        np.cumsum(~is_genuine * weight, axis=-1, out=accepted[..., 1:])
+        miss, accepted = np.zeros((2, *order.shape[:-1], order.shape[-1] + 1))
+        np.cumsum(genuine[order], axis=-1, dtype=np.float64, out=miss[..., 1:])
+        np.subtract(np.arange(miss.shape[-1], dtype=np.float64), miss, out=accepted)
         # No threshold parts tied scores, so the points between them repeat the first one.
         distinct = ranked[..., 1:] != ranked[..., :-1]
         for rejected in (miss, accepted):
@@ -49,24 +70,7 @@ class Curve:
         return cls(ranked, miss, np.subtract(1, accepted, out=accepted))
 
     def eer(self) -> np.ndarray:
-        """Where the ROC convex hull crosses the diagonal.
-
-        Only that edge of the hull is needed: a chord across the diagonal is pushed outwards, to the point
-        farthest beyond it, until there is none.
-        """
-        left_miss, left_alarm = np.zeros(self.miss.shape[:-1]), np.ones(self.miss.shape[:-1])
-        right_miss, right_alarm = left_alarm, left_miss
-        while True:
-            a, b = left_alarm - right_alarm, right_miss - left_miss
-            chord = a * left_miss + b * left_alarm
-            farthest = np.argmin(a[..., None] * self.miss + b[..., None] * self.false_alarm, axis=-1)
-            miss, alarm = _at(self.miss, farthest), _at(self.false_alarm, farthest)
-            beyond = a * miss + b * alarm < chord - 1e-14
-            if not beyond.any():
-                return chord / (a + b)
-            left, right = beyond & (miss < alarm), beyond & (miss >= alarm)
-            left_miss, left_alarm = np.where(left, miss, left_miss), np.where(left, alarm, left_alarm)
-            right_miss, right_alarm = np.where(right, miss, right_miss), np.where(right, alarm, right_alarm)
+        return hull_eer(self.miss, self.false_alarm)
 
     def nearest_point(self) -> np.ndarray:
         return np.argmin(np.abs(self.miss - self.false_alarm), axis=-1)

@@ -1,15 +1,17 @@
 """95% intervals for EERs and for differences between them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from replaycm.metrics.curves import Curve, batches
+from replaycm.metrics.curves import Curve, batches, hull_eer
 
 RESAMPLES = 1000
 MIN_SPEAKERS = 8
 NORMAL_QUANTILE = 1.959964
+MAX_THRESHOLDS = 4096  # in a resample: more would move an interval by a hundredth of its width
+BATCH_RESAMPLES = 32
 
 
 class Interval(NamedTuple):
@@ -26,13 +28,16 @@ class Bootstrap:
 
     def __init__(self, genuine: np.ndarray, speakers: Sequence[str] | None = None) -> None:
         self.genuine = genuine
-        names, self._speaker = np.unique(
-            np.asarray([""] if speakers is None else speakers), return_inverse=True
-        )
-        enough = "" not in names and all(
-            len(set(self._speaker[of])) >= MIN_SPEAKERS for of in (genuine, ~genuine)
-        )
+        speakers = [""] if speakers is None else speakers
+        names = {name: number for number, name in enumerate(sorted(set(speakers)))}
+        speaker = np.fromiter(map(names.__getitem__, speakers), np.intp)
+        # The speakers of each class.
+        self._speaking = [] if "" in names else [np.unique(speaker[of]) for of in (genuine, ~genuine)]
+        enough = min(map(len, self._speaking), default=0) >= MIN_SPEAKERS
         self.unit = "speakers" if enough else "trials"
+        # Each trial's number among the units that are drawn. Trials are numbered class by class.
+        self._units = speaker if enough else np.argsort(np.argsort(~genuine, kind="stable"))
+        self._unit_count = len(names) if enough else len(genuine)
         self._reach = NORMAL_QUANTILE
         if enough:
             from scipy.special import stdtrit
@@ -41,31 +46,52 @@ class Bootstrap:
             self._reach = stdtrit(len(names) - 1, 0.975) * np.sqrt(len(names) / (len(names) - 1))
 
     def _counts(self, rng: np.random.Generator, resamples: int) -> np.ndarray:
-        def drawn(size: int) -> np.ndarray:
-            picks = rng.integers(size, size=(resamples, size)) + size * np.arange(resamples)[:, None]
-            return np.bincount(picks.ravel(), minlength=resamples * size).reshape(resamples, size)
+        """How often each unit is drawn, with a row a resample."""
 
-        if self.unit == "speakers":
-            counts = drawn(self._speaker.max() + 1)[:, self._speaker]
-            return counts[counts[:, self.genuine].any(axis=1) & counts[:, ~self.genuine].any(axis=1)]
-        counts = np.empty((resamples, len(self.genuine)), np.int64)
-        for members in (self.genuine, ~self.genuine):
-            counts[:, members] = drawn(members.sum())
-        return counts
+        def drawn(size: int) -> np.ndarray:
+            picks = rng.integers(size, size=(resamples, size))
+            return np.array([np.bincount(row, minlength=size) for row in picks], np.float32)
+
+        if self.unit == "trials":
+            return np.hstack([drawn(np.count_nonzero(of)) for of in (self.genuine, ~self.genuine)])
+        counts = drawn(self._unit_count)
+        return counts[np.all([counts[:, speakers].any(axis=1) for speakers in self._speaking], axis=0)]
+
+    def _batches(self) -> Iterator[np.ndarray]:
+        """The counts of a few resamples at a time, as (units, resamples)."""
+        rng, waiting = np.random.default_rng(0), []
+        for batch in batches(RESAMPLES, len(self.genuine)):
+            waiting.append(self._counts(rng, batch.stop - batch.start))
+            if sum(map(len, waiting)) >= BATCH_RESAMPLES or batch.stop == RESAMPLES:
+                counts, waiting = np.vstack(waiting), []
+                yield from [np.ascontiguousarray(counts.T)] if len(counts) else []
 
     def eers(self, systems: Sequence[np.ndarray]) -> np.ndarray:
         """A row a system: its EER, then its EER on each resample."""
-        rng = np.random.default_rng(0)
-        steps = [_steps(scores, self.genuine) for scores in systems]
-        columns = [Curve.of(np.array(systems), self.genuine).eer()[:, None]]
-        for batch in batches(RESAMPLES, len(self.genuine)):
-            counts = self._counts(rng, batch.stop - batch.start)
-            curves = (
-                Curve.of(rank, genuine, np.add.reduceat(counts[:, order], starts, axis=1))
-                for order, starts, rank, genuine in steps
-            )
-            columns.append(np.array([curve.eer() for curve in curves]))
+        tallies = [self._tally(scores) for scores in systems]
+        columns = [np.array([[Curve.of(scores, self.genuine).eer()] for scores in systems])]
+        for counts in self._batches():
+            columns.append(np.array([_eers(tally @ counts) for tally in tallies]))
         return np.hstack(columns)
+
+    def _tally(self, scores: np.ndarray) -> Any:
+        """A sparse matrix of each unit's trials between one threshold and the next: genuine, then spoof.
+
+        The hull can only bend where, in score order, a genuine trial follows a spoof.
+        """
+        from scipy.sparse import csc_array
+
+        order = np.argsort(scores)
+        # Among equal scores the genuine come first, so that a tie is never to the system's credit.
+        ranked, genuine = scores[order], self.genuine[order]
+        starts = np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1]])
+        any_genuine, any_spoof = (np.logical_or.reduceat(of, starts) for of in (genuine, ~genuine))
+        steps = np.cumsum(np.r_[False, any_spoof[:-1] & any_genuine[1:]])
+        if steps[-1] >= MAX_THRESHOLDS:
+            steps = steps * MAX_THRESHOLDS // (steps[-1] + 1)
+        rows = np.repeat(steps, np.diff(starts, append=len(order))) + (steps[-1] + 1) * ~genuine
+        places = rows.astype(np.int32), self._units[order].astype(np.int32)
+        return csc_array((np.ones(len(order), np.float32), places), (2 * steps[-1] + 2, self._unit_count))
 
     def interval(self, eers: np.ndarray) -> Interval:
         """For one row of `eers`. The hull flatters a sample, so the bootstrap's own bias is taken out."""
@@ -86,9 +112,7 @@ class Bootstrap:
         return Interval(estimate, estimate - half, estimate + half)
 
 
-def _steps(scores: np.ndarray, genuine: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Merge each run of one class in score order: the hull can only bend where a run ends."""
-    order = np.lexsort((~genuine, scores))  # genuine first, so that a tie is never to the system's credit
-    ranked = genuine[order]
-    starts = np.flatnonzero(np.r_[True, ranked[1:] != ranked[:-1]])
-    return order, starts, np.arange(len(starts)), ranked[starts]
+def _eers(tallied: np.ndarray) -> np.ndarray:
+    """From a tally's product with the counts of some resamples."""
+    genuine, spoof = (np.cumsum(half.T, axis=1, dtype=np.float64) for half in np.split(tallied, 2))
+    return hull_eer(genuine / genuine[:, -1:], 1 - spoof / spoof[:, -1:])

@@ -55,7 +55,7 @@ def load(kind: type[T], path: Path) -> T:
 def save(path: Path, record: Any) -> None:
     arrays: Arrays = {}
     plain = json.loads(to_json(record, arrays))
-    path.write_bytes(records.to_bytes(records.Record(plain, arrays)))
+    records.write(path, records.Record(plain, arrays))
 
 
 def seal(folder: Path) -> None:

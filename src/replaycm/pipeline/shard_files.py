@@ -3,7 +3,6 @@
 Audio is stored as frames of one value.
 """
 
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,43 +13,13 @@ import h5py
 import numpy as np
 
 from replaycm.pipeline.cache import reading
+from replaycm.support.records import LateFailingFile
 from replaycm.support.serialising import restored, to_json
 
 T = TypeVar("T")
 CHUNK_VALUES = 2**16
 CHUNK_CACHE_BYTES = 2**22
 OPEN_SHARDS = 20  # with folds, neighbouring ids lie in one shard of each part
-
-
-class _LateFailingFile(io.FileIO):
-    """HDF5 crashes when a write fails, as on a full disk. This file hides the error, and raises it later."""
-
-    _failure: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        rest = memoryview(data).cast("B")
-        size = len(rest)
-        try:
-            while rest:
-                rest = rest[super().write(rest) :]
-        except OSError as error:
-            self._failure = error
-        return size
-
-    def truncate(self, size: int | None = None) -> int:
-        try:
-            return super().truncate(size)
-        except OSError as error:
-            self._failure = error
-            return size or 0
-
-    def check(self) -> None:
-        if self._failure:
-            raise self._failure
-
-    def __exit__(self, *error: Any) -> None:
-        self.close()
-        self.check()
 
 
 def write_shard(path: Path, utterances: Iterable[tuple[str, np.ndarray]], notes: Any = None) -> None:
@@ -60,7 +29,7 @@ def write_shard(path: Path, utterances: Iterable[tuple[str, np.ndarray]], notes:
     """
     ids, offsets = [], [0]
     with (
-        _LateFailingFile(path, "w+") as stream,
+        LateFailingFile(path, "w+") as stream,
         h5py.File(stream, "w", libver="v110", rdcc_nbytes=CHUNK_CACHE_BYTES) as file,
     ):
         matrix = None

@@ -1,7 +1,7 @@
 """Every system's error rates on one set of trials."""
 
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -82,9 +82,8 @@ def _compared_pairs(fitted: FittedSystems) -> list[tuple[str, str]]:
 
 def _add_intervals(measurement: Measurement, fitted: FittedSystems) -> None:
     scored, names = measurement.scored, systems_with_intervals(fitted)
-    bootstrap = Bootstrap(
-        scored.trials.genuine, np.array(scored.trials.speakers)[scored.trials.labelled].tolist()
-    )
+    trials = scored.trials
+    bootstrap = Bootstrap(trials.genuine, list(compress(trials.speakers, trials.labelled.tolist())))
     measurement.interval_unit = bootstrap.unit
     resampled = bootstrap.eers([scored.labelled_output(fitted.systems[name]).scores for name in names])
     eers = dict(zip(names, resampled, strict=True))

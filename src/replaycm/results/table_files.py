@@ -1,16 +1,16 @@
 """`eer.csv`, the paper's tables, the score files and `inputs.csv`, by their paths in results/NAME."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 
 from replaycm.fusion.systems import SINGLE_KINDS
 from replaycm.results import paper_tables
 from replaycm.results.corpus_table import CorpusTable
 from replaycm.results.finished import FinishedExperiment, Row
-from replaycm.support.spreadsheet import csv_line, csv_text
+from replaycm.support.spreadsheet import csv_line, csv_lines, csv_text
 
 FIRST_EER_COLUMNS = ("system", "subset", "eer", "accuracy", "selected", "eer_low", "eer_high")
 AT_DEV_THRESHOLD = ("miss_rate", "false_alarm_rate")
+ROWS_AT_ONCE = 20_000
 
 
 def table_files(experiment: FinishedExperiment) -> dict[str, bytes]:
@@ -54,12 +54,14 @@ def inputs_file(corpora: Sequence[CorpusTable]) -> bytes:
     """Every utterance with its file's size and time. A further corpus's name is its rows' subset."""
     names = list(dict.fromkeys(name for table in corpora for name in table.columns))
 
-    def lines(table: CorpusTable) -> Iterator[str]:
-        cells = table.columns | ({"subset": repeat(table.test_name)} if table.test_name else {})
-        rows = zip(
-            *(cells.get(name, repeat("")) for name in names), table.stamps or repeat(("", "")), strict=False
-        )
-        return (csv_line([*row, *stamp]) for *row, stamp in rows)
+    def blocks(table: CorpusTable) -> Iterator[bytes]:
+        count = len(table.columns["utterance"])
+        blank = [""] * count
+        cells = table.columns | ({"subset": [table.test_name] * count} if table.test_name else {})
+        for first in range(0, count, ROWS_AT_ONCE):
+            rows = slice(first, first + ROWS_AT_ONCE)
+            stamps = zip(*(table.stamps[rows] or [("", "")] * len(blank[rows])), strict=True)
+            yield csv_lines([*(cells.get(name, blank)[rows] for name in names), *stamps]).encode()
 
-    header = csv_line([*names, "file_bytes", "file_mtime_ns"])
-    return "".join([header, *(line for table in corpora for line in lines(table))]).encode()
+    header = csv_line([*names, "file_bytes", "file_mtime_ns"]).encode()
+    return b"".join([header, *(block for table in corpora for block in blocks(table))])

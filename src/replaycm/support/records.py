@@ -25,19 +25,59 @@ class Record(NamedTuple):
         }
 
 
+class LateFailingFile(io.FileIO):
+    """HDF5 crashes when a write fails, as on a full disk. This file hides the error, and raises it later."""
+
+    _failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        try:
+            while rest:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self._failure = error
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self._failure = error
+            return size or 0
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+        self.check()
+
+
 def _checksum(datasets: Mapping[str, np.ndarray]) -> np.ndarray:
     digest = hashlib.sha256()
     for name in sorted(datasets):
-        digest.update(name.encode() + datasets[name].tobytes())
+        digest.update(name.encode())
+        digest.update(np.ascontiguousarray(datasets[name]))
     return np.frombuffer(digest.digest(), np.uint8)
 
 
 def to_bytes(record: Record, **attributes: int) -> bytes:
-    """Built in memory: HDF5 does not recover cleanly from a full disk, and a plain write does."""
+    _write(buffer := io.BytesIO(), record, attributes)
+    return buffer.getvalue()
+
+
+def write(path: Path, record: Record) -> None:
+    with LateFailingFile(path, "w+") as stream:
+        _write(stream, record, {})
+
+
+def _write(stream: io.IOBase, record: Record, attributes: Mapping[str, int]) -> None:
     datasets = {"meta": np.frombuffer(json.dumps(record.meta).encode(), np.uint8)}
     datasets |= {f"arrays/{name}": np.ascontiguousarray(values) for name, values in record.arrays.items()}
-    buffer = io.BytesIO()
-    with h5py.File(buffer, "w", libver="v110") as file:  # this version also checksums HDF5's own structures
+    with h5py.File(stream, "w", libver="v110") as file:  # this version also checksums HDF5's own structures
         file.attrs.update(attributes)
         for group in sorted(
             {str(parent) for name in datasets for parent in PurePosixPath(name).parents[:-1]}
@@ -45,7 +85,6 @@ def to_bytes(record: Record, **attributes: int) -> bytes:
             file.create_group(group)  # those that HDF5 makes on the way carry the time
         for name, values in {**datasets, "sha256": _checksum(datasets)}.items():
             file[name] = values
-    return buffer.getvalue()
 
 
 def open_hdf5(path: Path) -> h5py.File:

@@ -26,10 +26,13 @@ def run(features: Path, models: list[TrainedModel]) -> RawScores:
 
 def gathered(shards: Iterator[RawScores], ids: Sequence[str]) -> np.ndarray:
     """The scores of these utterances, in their order. Takes only as many shards as it needs."""
-    row_of: dict[str, int] = {}
+    found: list[str] = []
     parts = []
-    while len(row_of) < len(ids):
+    while len(found) < len(ids):
         shard = next(shards)
-        row_of.update(zip(shard.ids, range(len(row_of), len(row_of) + len(shard.ids)), strict=True))
+        found += shard.ids
         parts.append(shard.scores)
+    if found == ids:
+        return np.concatenate(parts)
+    row_of = dict(zip(found, range(len(found)), strict=True))
     return np.concatenate(parts)[[row_of[name] for name in ids]]
