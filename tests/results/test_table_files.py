@@ -21,7 +21,7 @@ def test_columns_are_written_as_rows_are(rows):
 @given(st.lists(st.floats()))
 def test_scores_are_written_as_python_writes_them(numbers):
     rng = np.random.default_rng(len(numbers))
-    numbers += (rng.normal(size=200) * 10.0 ** rng.integers(-8, 20, 200)).tolist() + [1.0, 1e-3, 1e9]
+    numbers += [*(rng.normal(size=200) * 10.0 ** rng.integers(-8, 20, 200)).tolist(), 1.0, 1e-3, 1e9]
     assert shortest_texts(np.array(numbers)) == list(map(repr, numbers))
 
 

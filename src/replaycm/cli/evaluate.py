@@ -1,13 +1,15 @@
 """`replaycm evaluate`: the field's standard numbers for any score file."""
 
 import sys
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from replaycm.corpus.answer_keys import PART_WORDS, Key
-from replaycm.corpus.matching import NO_MATCH, match_names
+from replaycm.corpus.lookup import NO_MATCH
+from replaycm.corpus.matching import match_names
 from replaycm.corpus.reader import read_key
 from replaycm.corpus.scores import matched_scores, read_scores, read_verification_scores
 from replaycm.corpus.utterances import VerificationFiles
@@ -53,20 +55,20 @@ def _trials(
     """The scores of one subset's labelled trials, which of them are genuine, and that subset."""
     given, key = read_scores(scores), read_key(source, labels)
     rows = _rows(given, key, source)
-    classes, subsets = np.array(key.labels, dtype=object), np.array(key.subsets, dtype=object)
-    labelled = classes != ""
-    subset = _subset(source, asked, set(subsets[labelled]), set(subsets[labelled & (rows != NO_MATCH)]))
-    chosen = labelled & (subsets == subset)
-    values = matched_scores(
-        given, np.array(key.ids, dtype=object)[chosen].tolist(), rows[chosen], source=scores
+    labelled = np.fromiter(map(bool, key.labels), bool, len(rows))
+    present, scored = (
+        set(compress(key.subsets, trials.tolist())) for trials in (labelled, labelled & (rows != NO_MATCH))
     )
-    genuine = classes[chosen] == "genuine"
+    subset = _subset(source, asked, present, scored)
+    chosen = labelled & (np.array(key.subsets, dtype=object) == subset)
+    values = matched_scores(given, list(compress(key.ids, chosen.tolist())), rows[chosen], source=scores)
+    genuine = (np.array(key.labels, dtype=object) == "genuine")[chosen]
     if genuine.all() or not genuine.any():
         raise InputError(
             f"{source} has {subset + ' ' if subset else ''}trials of one class only. An EER needs both "
             "genuine and spoof trials."
         )
-    if asked is None and len(set(subsets[labelled])) > 1:
+    if asked is None and len(present) > 1:
         _note(f"the scores cover {subset or 'trials with no subset'}, which was measured; see --subset.")
     if unused := len(given) - len(values):
         _note(f"{unused:,} scores are of other trials, or of unlabelled ones, and were left out.")

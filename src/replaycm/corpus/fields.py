@@ -1,6 +1,7 @@
 """What the cells of a table, protocol or score file mean: ids, labels, subsets and numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from urllib.parse import quote
 
@@ -52,6 +53,8 @@ def choices(
         faults = ((row, repr(cell)) for row, cell in enumerate(cells) if cell in unknown)
         sheet.refuse(faults, f"unknown {what}", cure)
     translated = {cell: meanings[word] for cell, word in spellings.items()}
+    if all(cell == meaning for cell, meaning in translated.items()):
+        return list(cells)
     return list(map(translated.__getitem__, cells))
 
 
@@ -76,7 +79,7 @@ def require_labels(sheet: Sheet, found: Sequence[str], subsets: Sequence[str]) -
 def share_of_words(cells: Sequence[str], words: Container[str]) -> float:
     """How much of a column is made of `words`, judged by rows from all over it."""
     sample = cells[:: 1 + len(cells) // _ROWS_SAMPLED]
-    return sum(spelling(cell) in words for cell in sample) / len(sample)
+    return sum(count for cell, count in Counter(sample).items() if spelling(cell) in words) / len(sample)
 
 
 def reads_as_subsets(cells: Sequence[str], meanings: Mapping[str, str]) -> bool:

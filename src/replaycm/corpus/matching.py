@@ -3,12 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import repeat
 
 from replaycm.corpus import fields
+from replaycm.corpus.lookup import NO_MATCH, fingerprints, places_of
 from replaycm.support.spreadsheet import cell
-
-NO_MATCH = -1
 
 
 def match_names(scored: Sequence[str], utterances: Sequence[str]) -> list[int]:
@@ -17,13 +15,9 @@ def match_names(scored: Sequence[str], utterances: Sequence[str]) -> list[int]:
     Equal ids match. So do two of which one is the end of the other's path, if neither has a second partner.
     """
     scored, utterances = fields.utterance_ids(scored), fields.utterance_ids(utterances)
-    if scored == utterances:
-        return list(range(len(scored)))
-    rows = dict(zip(scored, range(len(scored)), strict=True))
-    matches = list(map(rows.get, utterances, repeat(NO_MATCH)))
+    matches = places_of(fingerprints(utterances), fingerprints(scored)).tolist()
     if NO_MATCH not in matches or len(scored) == len(matches) - matches.count(NO_MATCH):
         return matches
-    del rows
     taken = set(matches)
     scored, utterances = list(map(_plain_path, scored)), list(map(_plain_path, utterances))
     for pairs in (_ends(scored, utterances), _ends(utterances, scored, swapped=True)):

@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from replaycm.corpus import fields, vocabulary
-from replaycm.corpus.matching import NO_MATCH, match_names
+from replaycm.corpus.lookup import NO_MATCH, are_distinct, fingerprints, places_of
+from replaycm.corpus.matching import match_names
 from replaycm.corpus.text import Sheet, read_text, with_header, without_header
 from replaycm.corpus.utterances import VerificationFiles
 from replaycm.corpus.vocabulary import PHASE_WORDS
@@ -104,35 +105,38 @@ def read_verification_scores(files: VerificationFiles) -> tuple[Scores, Scores, 
 
 def _joined_with_key(path: Path, key: Path, phase: str) -> tuple[list[str], Scores]:
     """The trial types and scores of one phase."""
-    trials, types = _verification_key(key, phase)
+    scored, scores = _scored_trials(path)
+    form = "a line of an ASVspoof 2021 key: `speaker trial ... type trim phase`"
+    sheet = without_header(
+        key, read_text(key), lambda cells: bool(_TYPE_WORDS.keys() & cells), form, wanted=(0, 1, -3, -1)
+    )
+    if len(sheet.columns) < 5:
+        raise InputError(f"{key} has {len(sheet.columns)} columns; write each line as {form}")
+    cure = f"write each line as {form}"
+    phases = fields.choices(sheet, sheet.columns[-1], PHASE_WORDS, "phase", cure)
+    wanted = np.array(phases, dtype=object) == phase
+    types = fields.choices(sheet, sheet.columns[-3], _TYPE_WORDS, "trial type", cure)
+    rows, (speakers, recordings) = places_of(_verification_trials(sheet), scored), sheet.columns[:2]
+    lacking = np.flatnonzero(wanted & (rows == NO_MATCH)).tolist()
+    missing = [f"{speakers[row]} {recordings[row]}" for row in lacking]
+    refuse(missing, f"{path} lacks {len(missing):,} trials of {key}", "use scores and a key of one release")
+    return list(compress(types, wanted.tolist())), scores[rows[wanted]]
+
+
+def _scored_trials(path: Path) -> tuple[np.ndarray, Scores]:
     form = "`speaker trial score`"
     sheet = without_header(path, read_text(path), _ends_in_number, form)
     if len(sheet.columns) != 3:
         raise InputError(f"{path} has {len(sheet.columns)} columns; write each line as {form}")
-    scores, scored = fields.finite_scores(sheet, sheet.columns.pop()), _verification_trials(sheet)
-    rows = pd.Index(scored, dtype=object).get_indexer(pd.Index(trials, dtype=object))
-    missing = [trials[i] for i in np.flatnonzero(rows < 0)]
-    refuse(missing, f"{path} lacks {len(missing):,} trials of {key}", "use scores and a key of one release")
-    return types, scores[rows]
+    scores = fields.finite_scores(sheet, sheet.columns.pop())
+    return _verification_trials(sheet), scores
 
 
-def _verification_key(key: Path, phase: str) -> tuple[list[str], list[str]]:
-    form = "a line of an ASVspoof 2021 key: `speaker trial ... type trim phase`"
-    sheet = without_header(key, read_text(key), lambda cells: bool(_TYPE_WORDS.keys() & cells), form)
-    if len(sheet.columns) < 5:
-        raise InputError(f"{key} has {len(sheet.columns)} columns; write each line as {form}")
-    cure = f"write each line as {form}"
-    wanted = [name == phase for name in fields.choices(sheet, sheet.columns[-1], PHASE_WORDS, "phase", cure)]
-    types = fields.choices(sheet, sheet.columns[-3], _TYPE_WORDS, "trial type", cure)
-    return list(compress(_verification_trials(sheet), wanted)), list(compress(types, wanted))
-
-
-def _verification_trials(sheet: Sheet) -> list[str]:
-    """Name each trial by its speaker and recording, and free the columns, which are millions long."""
-    del sheet.columns[2:]
-    trials = list(map(" ".join, zip(*sheet.columns, strict=True)))
-    sheet.columns.clear()
-    sheet.refuse_repeats(trials, "duplicate trials", "keep one line for each")
+def _verification_trials(sheet: Sheet) -> np.ndarray:
+    """The fingerprint of each trial's speaker and recording."""
+    if not are_distinct(trials := fingerprints(*sheet.columns[:2])):
+        names = list(map(" ".join, zip(*sheet.columns[:2], strict=True)))
+        sheet.refuse_repeats(names, "duplicate trials", "keep one line for each")
     return trials
 
 

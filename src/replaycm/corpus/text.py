@@ -9,9 +9,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
 from charset_normalizer import from_bytes
 
+from replaycm.corpus.lookup import are_distinct, fingerprints
+from replaycm.corpus.regular_text import regular_columns
 from replaycm.corpus.vocabulary import spelling
 from replaycm.support.errors import InputError, refuse
 
@@ -51,7 +52,7 @@ class Sheet:
 
 def repeats(values: Sequence[str]) -> list[tuple[int, int]]:
     """The index of each value that occurred before, with the index of its first occurrence."""
-    if len(set(values)) == len(values):
+    if are_distinct(fingerprints(values)):
         return []
     first: dict[str, int] = {}
     return [(row, first[value]) for row, value in enumerate(values) if first.setdefault(value, row) != row]
@@ -74,7 +75,7 @@ def read_text(path: Path) -> str:
     text = text.replace("\ufeff", "")  # files joined with `cat` keep their byte order marks
     if not text or text.isspace():
         raise InputError(f"{path} is empty; copy or write it again")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def with_header(path: Path, text: str, known: Collection[str], *, least: int = 2) -> Sheet | None:
@@ -94,11 +95,16 @@ def with_header(path: Path, text: str, known: Collection[str], *, least: int = 2
     return None
 
 
-def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], form: str) -> Sheet:
-    """Read rows of equal width. Rows above the first that `is_record` accepts may be a title."""
+def without_header(
+    path: Path, text: str, is_record: Callable[[Cells], bool], form: str, wanted: Collection[int] = ()
+) -> Sheet:
+    """Read rows of equal width. Rows above the first that `is_record` accepts may be a title.
+
+    If some columns are `wanted`, the first and the last among them, the rest may be left empty.
+    """
     separator = _separator(text, is_record)
     if is_record(_cells(_first_lines(text)[0], separator)):
-        columns = _regular_columns(text, separator)
+        columns = regular_columns(text, separator, wanted)
         if columns and all(columns[-1]) and any(columns[0]):
             return Sheet(path, range(1, 1 + len(columns[0])), columns, [])
     rows = _split(path, text, separator, start=1)
@@ -131,28 +137,9 @@ def without_header(path: Path, text: str, is_record: Callable[[Cells], bool], fo
     return replace(sheet, title=title)
 
 
-def _regular_columns(text: str, separator: str) -> list[Sequence[str]] | None:
-    """Read lines with no quotes or comments in a fraction of the time and memory; None for any others.
-
-    Blank lines are kept, and short ones padded.
-    """
-    if '"' in text or "#" in text or (separator == " " and not text.isascii()):
-        return None
-    content, gap = io.BytesIO(text.encode().rstrip()), r"\s+" if separator == " " else separator
-    try:
-        table = pd.read_csv(
-            content, sep=gap, header=None, dtype=object, na_filter=False, skip_blank_lines=False
-        )
-    except (pd.errors.ParserError, pd.errors.EmptyDataError):
-        return None
-    del content
-    columns = (table.pop(name).tolist() for name in list(table))
-    return list(columns) if separator == " " else [list(map(str.strip, cells)) for cells in columns]
-
-
 def _regular_headed_sheet(path: Path, text: str, separator: str, header_line: int) -> Sheet | None:
     """None if any row is blank or repeats the header."""
-    whole = _regular_columns(text.split("\n", header_line - 1)[-1], separator)
+    whole = regular_columns(text.split("\n", header_line - 1)[-1], separator)
     if not whole or len(whole[0]) < 2:
         return None
     header, columns = tuple(cells[0] for cells in whole), [whole.pop(0)[1:] for _ in range(len(whole))]

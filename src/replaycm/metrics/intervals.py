@@ -53,7 +53,7 @@ class Bootstrap:
             return np.array([np.bincount(row, minlength=size) for row in picks], np.float32)
 
         if self.unit == "trials":
-            return np.hstack([drawn(np.count_nonzero(of)) for of in (self.genuine, ~self.genuine)])
+            return np.hstack([drawn(int(np.count_nonzero(of))) for of in (self.genuine, ~self.genuine)])
         counts = drawn(self._unit_count)
         return counts[np.all([counts[:, speakers].any(axis=1) for speakers in self._speaking], axis=0)]
 

@@ -60,7 +60,7 @@ def inputs_file(corpora: Sequence[CorpusTable]) -> bytes:
         cells = table.columns | ({"subset": [table.test_name] * count} if table.test_name else {})
         for first in range(0, count, ROWS_AT_ONCE):
             rows = slice(first, first + ROWS_AT_ONCE)
-            stamps = zip(*(table.stamps[rows] or [("", "")] * len(blank[rows])), strict=True)
+            stamps = list(zip(*table.stamps[rows], strict=True)) or [tuple(blank[rows])] * 2
             yield csv_lines([*(cells.get(name, blank)[rows] for name in names), *stamps]).encode()
 
     header = csv_line([*names, "file_bytes", "file_mtime_ns"]).encode()

@@ -60,7 +60,7 @@ def _checksum(datasets: Mapping[str, np.ndarray]) -> np.ndarray:
     digest = hashlib.sha256()
     for name in sorted(datasets):
         digest.update(name.encode())
-        digest.update(np.ascontiguousarray(datasets[name]))
+        digest.update(np.ravel(datasets[name]).view(np.uint8).data)
     return np.frombuffer(digest.digest(), np.uint8)
 
 
