@@ -47,15 +47,15 @@ class Opened:
         assert self.complaints == []
 
     def check_on_a_phone(self):
-        """Each table starts with its first EER in view, and keeps its rows' names in view when scrolled."""
+        """Each table starts with its first two EERs in view, and keeps its rows' names in view when scrolled."""
         self._resize(PHONE)
         self.page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert self.page.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
-        first_eer = (
-            "[...table.tHead.lastElementChild.cells].filter((th) => /EER/.test(th.textContent)).slice(0, 1)"
+        first_eers = (
+            "[...table.tHead.lastElementChild.cells].filter((th) => /EER/.test(th.textContent)).slice(0, 2)"
         )
         hidden = self._tables_where(
-            f"{first_eer}.some((th) => box(th).right > box(table.parentNode).right + 1)"
+            f"{first_eers}.some((th) => box(th).right > box(table.parentNode).right + 1)"
         )
         assert hidden == [], hidden
         self.page.evaluate("document.querySelectorAll('.scroll').forEach((one) => (one.scrollLeft = 9999))")

@@ -88,12 +88,35 @@ def test_conditions_are_measured_on_the_right_trials(made, rows):
     hardest = made.rows("tables/condition1__b_room_b_x_.csv")[0]
     assert (hardest["value"], hardest["seen"], hardest["spoof"]) == ("'=1+1", "unseen", "40")
     assert float(hardest["eer"]) == eer(lambda r: True, lambda r: r[COLUMN] == "=1+1")
+    assert hardest["genuine"] == "200"  # those that its spoofs are compared with
+    assert float(hardest["eer_low"]) < float(hardest["eer"]) <= float(hardest["eer_high"])
     phrase = next(row for row in made.rows("tables/condition2_phrase.csv") if row["value"] == "p0")
     assert float(phrase["eer"]) == eer(*[lambda r: r["phrase"] == "p0"] * 2)
     seen, unseen = made.rows("tables/seen_and_unseen.csv")
     assert float(seen["eer"]) == eer(lambda r: True, lambda r: r[COLUMN] in AWKWARD[:2])
     assert float(unseen["eer"]) == eer(lambda r: True, lambda r: r[COLUMN] in AWKWARD[2:])
     assert "few trials of each: date" in made.text("conditions")
+
+
+def test_the_hardest_trials_are_the_lowest_genuine_and_the_highest_spoofs(made, rows):
+    scores = by_utterance(made, selected(made)["system"], "eval")
+    by_id = {row["utterance"]: row for row in rows}
+    genuine, spoofs = (
+        sorted((name for name in scores if by_id[name]["label"] == label), key=scores.get)
+        for label in ("genuine", "spoof")
+    )
+    hardest = made.rows("tables/hardest_trials.csv")
+    assert [row["utterance"] for row in hardest] == genuine[:10] + spoofs[::-1][:10]
+    for row in hardest:
+        own = by_id[row["utterance"]]
+        assert (row["label"], row["speaker"]) == (own["label"], own["speaker"])
+        assert f"phrase {own['phrase']}" in row["conditions"]
+        assert row["utterance"] in made.text("hardest")
+    assert (hardest[0]["outcome"], hardest[10]["outcome"]) == ("wrongly rejected", "wrongly accepted")
+
+
+def test_the_page_says_which_eer_it_gives(made):
+    assert all("ROC convex hull" in made.text(section) for section in ("verdict", "systems"))
 
 
 def test_names_stay_text(made):
@@ -174,8 +197,8 @@ def test_the_papers_figures_stand_beside_ours_on_2017(reference_data, tmp_path):
         "train This run, corpus version 2 10 3,014 1,507 1,507 3 train Paper, corpus version 1 10 3,016"
         in text
     )
-    assert re.search(r"cohort-cqcc 30 [\d. to]+ 4.49 83.27 26.40 29.99 cohort-mfcc 7.56", text)
-    assert "the LCNN that the paper quotes lcnn, gmm 7.37 371,000 unknown Paper, corpus" in made.text(
+    assert re.search(r"cohort-cqcc [\d. to]+ 4.49 26.40 83.27 29.99 30 cohort-mfcc 7.56", text)
+    assert "the LCNN that the paper quotes 7.37 lcnn, gmm 371,000 unknown Paper, corpus" in made.text(
         "systems"
     )
     assert len(made.rows("tables/condition5_configuration.csv")) == 57
@@ -209,25 +232,3 @@ def test_tables_sort(made, open_report):
     hardest_first = list(map(float, report.column(rooms, "EER")))
     report.page.click(f"{rooms} >> button:text-is('EER')")
     assert list(map(float, report.column(rooms, "EER"))) == sorted(hardest_first) != hardest_first
-
-
-@pytest.mark.slow
-def test_the_filter_takes_the_starts_of_names_and_holds_after_going_back(tmp_path, open_report):
-    gaps = dict.fromkeys(["lfs", "mfcc", "mfs"], lambda row: 1)
-    report = open_report(Made(tmp_path, score_config(tmp_path, trials(dev=40, eval=40), gaps)).files)
-
-    def shown():
-        return {name.split()[0] for name in report.column("#every-system", "System")}
-
-    for typed, expected in {
-        "dlfs lfs": {"dlfs-lfs+mfcc", "dlfs-lfs+mfs", "dlfs-lfs+mfcc+mfs"},
-        "dlfs-lfs+mfcc+mfs": {"dlfs-lfs+mfcc+mfs"},
-        "Raw mf": {"raw-mfcc", "raw-mfs"},
-    }.items():
-        report.page.fill("#filter", typed)
-        assert shown() == expected
-    report.page.goto((tmp_path / "lfs.dev.txt").as_uri())  # headless, a PDF only downloads
-    report.page.go_back()
-    report.page.locator("#count", has_text="2 of 2 shown").wait_for(timeout=10_000)
-    assert report.page.input_value("#filter") == "Raw mf"
-    assert shown() == expected

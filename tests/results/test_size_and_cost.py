@@ -50,7 +50,7 @@ def test_a_score_file_is_of_unknown_size(made, table):
     for system, row in table.items():
         assert (row["parameters"] == row["multiply_adds_a_second"] == "") == ("lcnn" in system)
     lines = made.files["tables/size_and_cost.tex"].decode().splitlines()
-    (line,) = (line for line in lines if line.startswith("raw-lcnn & score file &"))
+    (line,) = (line for line in lines if line.startswith("raw-lcnn &") and "score file" in line)
     assert "& unknown & unknown" in line
 
 

@@ -56,10 +56,12 @@ def audit_cues(inputs: ReportInputs) -> Audit | None:
             "rule": _described(rule) if np.ptp(values[fitting]) else "constant",
         }
         rows.append(row | judged(rule, values))
-    for cue, categories in zip(STORAGE_NAMES, inputs.audio.storage.T, strict=True):
+    for cue, texts in zip(STORAGE_NAMES, inputs.audio.storages.T, strict=True):
+        names, numbers = np.unique(texts, return_inverse=True)
+        categories = numbers[inputs.audio.storage]
         shares = genuine_shares(categories, genuine, fitting)
         likeliest = categories[fitting][shares[fitting].argmax()]
-        described = str(likeliest) if len(set(categories[fitting])) > 1 else "constant"
+        described = str(names[likeliest]) if np.ptp(categories[fitting]) else "constant"
         rows.append({"cue": cue, "rule": described} | judged(Rule(1), shares))
     columns = [
         Column("Cue", "cue"),

@@ -16,7 +16,8 @@ class CorpusAudio(NamedTuple):
     """What the audit found in the corpus's recordings."""
 
     cues: np.ndarray  # (utterances, cues), in the corpus's order
-    storage: np.ndarray  # (utterances, fields of `Storage`), as text
+    storage: np.ndarray  # for each utterance, its row of `storages`
+    storages: np.ndarray  # (ways in which files are stored, fields of `Storage`), as text
     spectra: dict[tuple[str, str], np.ndarray]  # the mean in dB, by subset and label
 
 
@@ -79,19 +80,18 @@ class ReportInputs:
     def _corpus_audio(self, audits: Iterable[Audit]) -> CorpusAudio | None:
         """A shard at a time: a large corpus's spectra would fill the memory."""
         row_of = {name: row for row, name in enumerate(self.columns["utterance"])}
-        order, cues, storage = [], [], []
+        cues, storage = np.empty((len(row_of), len(Cues._fields))), np.empty(len(row_of), np.intp)
+        storages: dict[tuple, int] = {}
         sums: dict[tuple[str, str], np.ndarray] = {}
         for audit in audits:
             rows = [row_of[name] for name in audit.ids]
-            order += rows
-            cues.append(audit.cues)
-            storage.append(np.array(audit.storage, dtype=str))
+            cues[rows] = audit.cues
+            storage[rows] = [storages.setdefault(tuple(one), len(storages)) for one in audit.storage]
             for label, members in self.labelled.items():
                 key = self.columns["subset"][rows[0]], label
                 sums[key] = sums.get(key, 0) + audit.spectra[members[rows]].sum(axis=0, dtype=np.float64)
-        if not cues:
+        if not storages:
             return None
         counts = {key: np.count_nonzero(self.members[key[0]] & self.labelled[key[1]]) for key in sums}
         spectra = {key: sums[key] / count for key, count in counts.items() if count}
-        places = np.argsort(order)
-        return CorpusAudio(np.concatenate(cues)[places], np.concatenate(storage)[places], spectra)
+        return CorpusAudio(cues, storage, np.array(list(storages), dtype=str), spectra)

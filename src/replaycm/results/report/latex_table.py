@@ -23,7 +23,7 @@ PAGE_WIDTH, PAGE_HEIGHT = 345, 530
 GAP = 7  # between columns
 LINE, ROW_GAP, RULES = 9.5, 2, 25  # the heights of a line, after a row, and of a tabular's rules and margin
 CAPTION_WIDTH, CAPTION_LINE = 230, 14.5  # as measured at `FONT_SIZE`, which is smaller than a caption's
-NARROW_TEXT, NARROW_TITLE, WIDE_FIGURE = 60, 50, 130  # what is wider may be wrapped
+NARROW_TEXT, NARROW_TITLE, WIDE_FIGURE = 60, 62, 130  # what is wider may be wrapped
 FLOATS_AT_ONCE = 12  # LaTeX stops if too many wait for a page
 
 

@@ -1,6 +1,7 @@
 """Users' names, made fit to show."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from replaycm.fusion.systems import split_name
@@ -15,6 +16,11 @@ def displayed(text: str, width: int = 80) -> str:
         text = f".../{path[1]}"
     text = "".join(character if character.isprintable() else " " for character in text)
     return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def without_folders(settings: Any) -> Any:

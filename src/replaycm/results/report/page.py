@@ -9,6 +9,7 @@ from replaycm.results.report import audio_figures, beyond, score_figures, system
 from replaycm.results.report.audit import audit_cues
 from replaycm.results.report.canvas import Picture, house_style, rendered
 from replaycm.results.report.conditions import Conditions
+from replaycm.results.report.failures import hardest_trials_table
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.names import LONG_NAME, short_name, without_folders
 from replaycm.results.report.paper_layout import PaperTables
@@ -21,6 +22,7 @@ class Report:
         self.inputs = inputs
         self.audit = audit_cues(inputs)
         self.conditions = Conditions(inputs)
+        self.hardest_trials = hardest_trials_table(inputs)
         self.contenders = systems.contenders_table(inputs)
         self.comparisons = systems.comparisons_table(inputs)
         self.size_and_cost = size_and_cost_table(inputs)
@@ -53,6 +55,7 @@ class Report:
             self.detector,
             self.beyond,
             self.beyond_by_stream,
+            self.hardest_trials,
             *self.paper_tables,
         ]
         tables += [self.conditions.novelty_table(), *(one.table for one in self.conditions.breakdowns)]
@@ -78,9 +81,9 @@ class Report:
         answers = [
             verdict.about_trust(inputs, self.audit),
             verdict.in_use(inputs, self.detector),
+            verdict.about_failures(self.conditions),
             verdict.about_other_audio(self.beyond),
             verdict.about_dlfs(inputs, self.comparisons),
-            verdict.about_failures(self.conditions),
         ]
         environment = Environment(
             loader=FileSystemLoader(Path(__file__).parent / "templates"),

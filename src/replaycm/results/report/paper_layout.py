@@ -1,6 +1,7 @@
 """The paper's Tables 1 to 5 for this corpus; on ASVspoof 2017, with the paper's own figures beside them."""
 
 from replaycm.results import paper_tables
+from replaycm.results.measurement import PAPER_SYSTEMS
 from replaycm.results.report import published_figures as paper
 from replaycm.results.report.inputs import ReportInputs
 from replaycm.results.report.table import COUNT, FIGURE, RANGE, Column, Row, Table
@@ -58,9 +59,9 @@ class PaperTables:
         def figures(prefix: str, group: str) -> list[Column]:
             return [
                 Column("Dev EER", f"{prefix}dev_eer", FIGURE, group),
-                Column("Dev accuracy", f"{prefix}dev_accuracy", FIGURE, group),
                 Column("Eval EER", f"{prefix}eval_eer", FIGURE, group),
                 Column("95% interval", f"{prefix}eval_eer_low {prefix}eval_eer_high", RANGE, group),
+                Column("Dev accuracy", f"{prefix}dev_accuracy", FIGURE, group),
                 Column("Eval accuracy", f"{prefix}eval_accuracy", FIGURE, group),
             ]
 
@@ -74,24 +75,41 @@ class PaperTables:
             "table2_baselines",
             "Single streams after cohort normalisation",
             "In percent. Accuracy takes a trial as genuine if its raw score is above 0.",
-            [SYSTEM, *sizes, *self._figure_columns()],
+            [SYSTEM, *self._figure_columns(), *sizes],
             self._beside(rows, published),
             has_own_csv=False,
         )
 
     def _table_3(self) -> Table:
         ranked = paper_tables.table_3(self.inputs.experiment)
-        rows = self._highlighted([row for row in ranked if row["dev_eer_low"] is not None])
+        rows = self._highlighted(
+            [
+                row | {"rank": rank, "role": self._why_in_table_3(row["system"], rank)}
+                for rank, row in enumerate(ranked, start=1)
+                if row["dev_eer_low"] is not None
+            ]
+        )
         note = "In percent, best on dev first."
+        columns = [SYSTEM, *self._figure_columns()]
         if len(rows) < len(ranked):
-            note += " Shown are the best three, the paper's systems, and all streams together."
-            note += f" The CSV file has all {len(ranked):,}."
+            note += f" Only {len(rows)} of the {len(ranked):,} are shown, so ranks are skipped."
+            note += " The CSV file has them all, with intervals for these."
+            columns += [Column("Rank on dev", "rank", COUNT), Column("Why it is here", "role")]
         if self._on_2017:
             note += " The paper's headline, 6.23, is its best system on eval; its best on dev has 6.60."
-        columns = [SYSTEM, *self._figure_columns()]
         return Table(
             "table3_dlfs", "DLFS systems", note, columns, self._beside(rows, paper.TABLE_3), has_own_csv=False
         )
+
+    def _why_in_table_3(self, system: str, rank: int) -> str:
+        fitted = self.inputs.fitted
+        reasons = {
+            fitted.how_selected: system == fitted.selected,
+            "best three on dev": rank <= 3,
+            "in the paper": system in PAPER_SYSTEMS,
+            "all streams": system in fitted.of_all_streams(),
+        }
+        return ", ".join(reason for reason, holds in reasons.items() if holds)
 
     def _by_feature(self, rows: list[Row], best: str, published: list[Row]) -> list[Row]:
         systems = {best, *(row["system"] for row in published if self._on_2017)}

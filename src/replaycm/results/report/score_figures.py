@@ -40,16 +40,16 @@ def det(inputs: ReportInputs) -> Plot:
     figure, (axes,) = panels([3.7], left=0.75, right=0.35, legend_lines=len(systems))
     lines = []
     for system, colour in zip(systems, ("black", *COLOURS[:6], *COLOURS[7:]), strict=False):
-        selected = system == experiment.fitted.selected
+        selected, eer = system == experiment.fitted.selected, experiment.figures(system, subset)["eer"]
         lines += axes.plot(
             *det_points(experiment.labelled_output(system, subset).scores, genuine),
             color=colour,
             linewidth=2 if selected else 1.1,
             linestyle="-" if system in contenders else "--",
             zorder=3 if selected else 2,
-            label=f"{short_name(system)}: {inputs.experiment.figures(system, subset)['eer']:.1f}%"
-            + f", {experiment.fitted.how_selected}" * selected,
+            label=f"{short_name(system)}: {eer:.1f}%" + f", {experiment.fitted.how_selected}" * selected,
         )
+        axes.plot(*deviates(np.array([eer, eer]) / 100), "o", color=colour, markersize=3.5, zorder=4)
     # Below one trial's worth there is nothing to see.
     least = min(2, 100 / max(genuine.sum(), (~genuine).sum()))
     ticks = [tick for tick in DET_TICKS if tick >= least]
@@ -61,8 +61,9 @@ def det(inputs: ReportInputs) -> Plot:
     axes.grid()
     legend_below(figure, lines)
     caption = (
-        f"DET curves on {subset}, on normal-deviate axes, with each system's EER. "
-        "All were picked on dev. A curve with hardly any errors lies outside the axes."
+        f"DET curves on {subset}, on normal-deviate axes. All were picked on dev. The dots and the legend "
+        "give the EER of each ROC convex hull, which with few trials lies below the curve's own crossing. "
+        "A curve with hardly any errors lies outside the axes."
     )
     return Plot("det", caption, figure)
 

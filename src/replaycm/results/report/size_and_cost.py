@@ -12,10 +12,10 @@ from replaycm.results.report.table import COUNT, FIGURE, RANGE, Column, Row, Tab
 SCORE_FILE = ModelCost("score file")
 COLUMNS = [
     Column("System", "system"),
-    Column("Model", "model"),
     Column("Dev EER", "dev_eer", FIGURE),
     Column("Eval EER", "eval_eer", FIGURE),
     Column("95% interval", "eval_eer_low eval_eer_high", RANGE),
+    Column("Model", "model"),
     Column("Parameters", "parameters", COUNT, if_missing="unknown"),
     Column("Multiply-adds a second", "multiply_adds_a_second", COUNT, if_missing="unknown"),
     Column("Why it is here", "role"),

@@ -1,12 +1,13 @@
 """One table, as the page, a spreadsheet and LaTeX show it."""
 
+import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from replaycm.results.finished import Row
 from replaycm.results.report.latex_table import LatexColumn, latex_table
-from replaycm.results.report.names import displayed, short_name
+from replaycm.results.report.names import LONG_NAME, displayed, short_name
 from replaycm.support.spreadsheet import csv_text
 
 TEXT, COUNT, FIGURE, COST, RANGE = "{}", "{:,.0f}", "{:.2f}", "{:.3f}", "{:.2f} to {:.2f}"
@@ -71,9 +72,11 @@ class Table:
         """About how wide the table is with every cell wrapped. Print fits its type to that."""
 
         def least(column: Column) -> int:
-            texts = [column.title, *map(column.text, self.rows)]
-            longest = max((len(word) for text in texts for word in text.split()), default=0)
-            return longest if column.numeric else min(longest, 12)
+            pieces = column.title.split()
+            for text in map(column.text, self.rows):
+                wrapping = [text[:12]] if len(text) > LONG_NAME else re.split("[ +-]", text)
+                pieces += [text] if column.numeric else wrapping
+            return max(map(len, pieces))
 
         return sum(least(column) + 1 for column in self.columns)
 

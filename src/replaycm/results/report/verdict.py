@@ -1,14 +1,14 @@
 """The answers at the top of the page, in words."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from replaycm.fusion.systems import SINGLE_KINDS, split_name
 from replaycm.results.report.audit import TRIMMABLE, Audit, shared_speakers
 from replaycm.results.report.beyond import is_stress
 from replaycm.results.report.conditions import Conditions
+from replaycm.results.report.failures import hardest_conditions, seen_against_unseen
 from replaycm.results.report.inputs import ReportInputs
-from replaycm.results.report.names import displayed
+from replaycm.results.report.names import listed
 from replaycm.results.report.table import Row, Table
 
 BEYOND_FIGURES = {
@@ -24,11 +24,6 @@ class Answer(NamedTuple):
     question: str
     sentences: list[str]
     warning: bool = False
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def in_use(inputs: ReportInputs, detector: Table) -> Answer:
@@ -61,40 +56,15 @@ def about_dlfs(inputs: ReportInputs, comparisons: Table) -> Answer | None:
             rivals.setdefault(relations[row["finding"]], []).append(f"{rival} ({row['eer_difference']:+.1f})")
     if not rivals:
         return None
-    findings = "; ".join(f"{relation} {_listed(names)}" for relation, names in rivals.items())
+    findings = "; ".join(f"{relation} {listed(names)}" for relation, names in rivals.items())
     sentence = f"On {inputs.subset}, in points of EER, the DLFS system that dev ranks first is {findings}."
     return Answer("Does DLFS help?", [sentence])
 
 
 def about_failures(conditions: Conditions) -> Answer | None:
-    def figures(row: Row) -> str:
-        return f"{row['eer']:.1f}% ({row['genuine'] + row['spoof']:,} trials)"
-
-    def described(condition: str, row: Row) -> str:
-        return f"{displayed(condition)} {displayed(row['value'])}, at {figures(row)}"
-
-    finest = conditions.finest()
-    if finest is None:
+    if not conditions.breakdowns:
         return None
-    worst: dict[tuple[float, int], str] = {}  # a device and its only configuration are the same trials
-    for condition, table, _ in (finest, *conditions.breakdowns):
-        sound = [row for row in table.rows if "caution" not in row]
-        if len(sound) > 1 and sound[0]["eer"] > sound[-1]["eer"]:
-            worst.setdefault((sound[0]["eer"], sound[0]["spoof"]), described(condition, sound[0]))
-    hardest = [worst[key] for key in sorted(worst, reverse=True)[:3]]
-    sentences = [
-        f"Its EER is highest for {'; '.join(hardest)}."
-        if hardest
-        else "No condition with enough trials is harder than another."
-    ]
-    novelty = [row for row in conditions.novelty_table().rows if row["condition"] == finest.condition]
-    if len(novelty) == 2:
-        seen, unseen = map(figures, novelty)
-        sentences.append(
-            f"It is {seen} where the {displayed(finest.condition)} was seen in training, and {unseen} "
-            "where it was not."
-        )
-    return Answer("Where does it fail?", sentences)
+    return Answer("Where does it fail?", hardest_conditions(conditions) + seen_against_unseen(conditions))
 
 
 def about_other_audio(beyond: Table) -> Answer:
@@ -118,9 +88,9 @@ def about_other_audio(beyond: Table) -> Answer:
     sentences = []
     if broken:
         worst, others = map(described, broken[:3]), [row["subset"] for row in broken[3:]]
-        sentences.append(f"It breaks on {_listed(worst)}{'; also on ' + _listed(others) if others else ''}.")
+        sentences.append(f"It breaks on {listed(worst)}{'; also on ' + listed(others) if others else ''}.")
     if holding:
-        sentences.append(f"It holds on {_listed(holding)}.")
+        sentences.append(f"It holds on {listed(holding)}.")
     if all(is_stress(row["subset"]) for row in measured):
         sentences.append("It was never tried on another corpus: set tests.")
     return Answer(question, sentences, warning=bool(broken))
@@ -130,7 +100,7 @@ def shortcut_warning(inputs: ReportInputs, audit: Audit | None) -> str:
     """Empty if the audit found nothing."""
     if not audit or not audit.shortcuts:
         return ""
-    cues = _listed(f"{row['cue']} ({row['eer']:.1f}%)" for row in audit.shortcuts)
+    cues = listed(f"{row['cue']} ({row['eer']:.1f}%)" for row in audit.shortcuts)
     weight = (
         "could explain much of this result"
         if audit.explains_much
@@ -158,7 +128,7 @@ def about_trust(inputs: ReportInputs, audit: Audit | None) -> Answer:
     else:
         sentences = ["The audit found no shortcut in duration, silence, zeros, level, clipping or storage."]
     if suspects := [row["cue"] for row in (audit.table.rows if audit else []) if row["finding"] == "suspect"]:
-        sentences.append(f"Suspect, but not confirmed on {inputs.subset}: {_listed(suspects)}.")
+        sentences.append(f"Suspect, but not confirmed on {inputs.subset}: {listed(suspects)}.")
     shared = shared_speakers(inputs)
     overlaps = [f"{count:,} between {one} and {other}" for (one, other), count in shared.items() if count]
     if overlaps:
