@@ -8,6 +8,7 @@ _BOXES = """
 const shown = (element) => element.checkVisibility();
 const box = (element) => element.getBoundingClientRect();
 const tables = [...document.querySelectorAll("table")];
+const headings = (table) => [...table.tHead.lastElementChild.cells];
 const nameOf = (table) => table.closest("[id]").id;
 """
 
@@ -47,13 +48,11 @@ class Opened:
         assert self.complaints == []
 
     def check_on_a_phone(self):
-        """Each table starts with its first two EERs in view, and keeps its rows' names in view when scrolled."""
+        """Each table starts with its first two EERs in view, and keeps its rows' names there."""
         self._resize(PHONE)
         self.page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert self.page.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
-        first_eers = (
-            "[...table.tHead.lastElementChild.cells].filter((th) => /EER/.test(th.textContent)).slice(0, 2)"
-        )
+        first_eers = "headings(table).filter((th) => /EER/.test(th.textContent)).slice(0, 2)"
         hidden = self._tables_where(
             f"{first_eers}.some((th) => box(th).right > box(table.parentNode).right + 1)"
         )

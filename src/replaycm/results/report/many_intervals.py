@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from replaycm.metrics.curves import Curve
+from replaycm.metrics.curves import Curve, hull_eer
 from replaycm.metrics.intervals import RESAMPLES, Bootstrap, Interval
 
 THRESHOLDS = 48
@@ -38,4 +38,4 @@ def _over_trials(steps: np.ndarray, genuine: np.ndarray) -> np.ndarray:
         own = np.bincount(steps[members], minlength=count)
         counts = np.vstack([own, rng.multinomial(own.sum(), own / own.sum(), RESAMPLES)])
         rejected.append(counts.cumsum(axis=1) / own.sum())
-    return Curve(np.arange(count), rejected[0], 1 - rejected[1]).eer()
+    return hull_eer(rejected[0], 1 - rejected[1])
