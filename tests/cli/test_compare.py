@@ -69,7 +69,7 @@ def test_trials_are_paired_by_name_and_missing_ones_reported(copy, capsys):
             r"\1genuine",
             "labels differ for 1 of the eval trials: eval0001 is spoof in",
         ),
-        (r"^(dev|eval).*spoof.*\n", "", "share no dev or eval trials"),
+        (r"^.*,spoof,.*\n", "", "share no dev or eval trials"),
         (r"^eval0001", "other", "eval.txt is missing or was changed"),
         (r"^utterance", "id", "missing or was changed"),
     ],

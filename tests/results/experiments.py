@@ -23,14 +23,14 @@ RATE = 16000
 
 
 def planned(config):
-    """The experiment, and the functions that stand beside the rules, in a Snakefile's own namespace."""
+    """The experiment or study, and the functions beside the rules, in a Snakefile's own namespace."""
     namespace = {"RUN": Run(config)}
     for path in sorted((CHECKOUT / "workflow/rules").glob("*.smk"), key=lambda path: path.stem != "common"):
         python = re.sub(
             r"^(rule \w+|wildcard_constraints):\n(    .*\n)+", "", path.read_text(), flags=re.MULTILINE
         )
         exec(python, namespace)
-    (experiment,) = namespace["RUN"].experiments.values()
+    (experiment,) = namespace["RUN"].named.values()
     return experiment, SimpleNamespace(**namespace)
 
 
