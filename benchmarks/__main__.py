@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 SPEED = ["kernels", "experiment", "scoring", "edges", "scale"]
-PARTS = [*SPEED, "growth", "folds", "neural", "encoder", "general"]
+PARTS = [*SPEED, "growth", "study", "other_corpora", "general"]
 
 
 def main() -> None:

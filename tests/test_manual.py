@@ -63,7 +63,7 @@ def test_the_readme(tmp_path):
     # The environment is this one, already installed.
     script = f'make() {{ command make --old-file=.venv/.has-test "$@"; }}\n{script}'
     run(["bash", "-euc", script], cwd=clone)
-    for experiment in ("demo", "asvspoof2017", "mine", "wide", "robust"):
+    for experiment in ("demo", "asvspoof2017", "mine", "wide", "widths", "robust"):
         assert (clone / "results" / experiment / "report.html").exists()
     assert len(score_file(clone, "raw-mfs", "eval", "wide")) == (table.subset == "eval").sum()
     (example,) = blocks("README.md", "python")

@@ -79,7 +79,7 @@ class StudyTables:
         return Table("study_settings", "The selected systems", note, columns, rows)
 
     def _choices(self) -> Table:
-        study, eer = self.study, f"{self.study.held_out}_eer"
+        study, eer, chosen = self.study, f"{self.study.held_out}_eer", "Chosen on dev"
         rows = [
             {
                 "system": choice.system,
@@ -97,9 +97,10 @@ class StudyTables:
         ]
         columns = [
             Column("System", "system"),
-            *self._setting_columns("Chosen on dev"),
-            Column("In folds", "folds", group="Chosen on dev"),
+            *(Column(name, _key(name)) for name in study.varied if not is_choosable(name)),
             self._figure(f"EER on {study.held_out}", eer),
+            *(Column(name, _key(name), group=chosen) for name in study.varied if is_choosable(name)),
+            Column("In folds", "folds", group=chosen),
         ]
         note = self.method + (
             " One fold's dev is another's eval, so each fold chooses by its own dev, and the EER is that of "
@@ -149,11 +150,11 @@ class StudyTables:
     def _cells(self, combination: int) -> Row:
         return {_key(name): labels[combination] for name, labels in self.labels.items()}
 
-    def _setting_columns(self, group: str = "") -> list[Column]:
-        return [Column(name, _key(name), group=group * is_choosable(name)) for name in self.study.varied]
+    def _setting_columns(self) -> list[Column]:
+        return [Column(name, _key(name)) for name in self.study.varied]
 
     def _eer_columns(self) -> list[Column]:
-        return [self._figure(subset, f"{subset}_eer", "EER") for subset in self.subsets]
+        return [self._figure(f"EER on {subset}", f"{subset}_eer") for subset in self.subsets]
 
     def _figure(self, title: str, key: str, group: str = "") -> Column:
         keys, form = (f"{key}_mean {key}_sd", SPREAD) if self.repeats else (f"{key}_mean", FIGURE)
