@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from replaycm.fusion.cohorts import Cohorts, equation_3, equation_4, held_out_eers
 from replaycm.fusion.dlfs import switch
 from replaycm.fusion.fitting import Dev, fit, fit_all
-from replaycm.fusion.logistic import calibrate
+from replaycm.fusion.logistic import balanced_logistic, calibrate
 from replaycm.fusion.selection import select
 from replaycm.fusion.systems import StreamScores, System
 
@@ -175,3 +175,16 @@ def test_a_copy_is_held_out_with_its_source():
     for held_out in copied.folds:
         rounds = held_out.reshape(3, 60)
         assert rounds.any() and (rounds == rounds[0]).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_regression_is_scikit_learns(seed):
+    """With classes of any balance that may separate perfectly, and twin, constant and far-flung streams."""
+    rng = np.random.default_rng(seed)
+    genuine = np.r_[True, False, rng.random(rng.choice([2, 30, 3000])) < rng.uniform(0.05, 0.95)]
+    inputs = rng.standard_t(2, (len(genuine), rng.integers(1, 9))) + rng.choice([0, 1, 50]) * genuine[:, None]
+    inputs = np.column_stack([inputs, inputs[:, 0], np.zeros(len(inputs))])
+    peer = LogisticRegression(C=0.2, class_weight="balanced", solver="newton-cholesky", tol=1e-12)
+    peer.fit(inputs, genuine)
+    weights, bias = balanced_logistic(inputs, genuine)
+    np.testing.assert_allclose([*weights, bias], [*peer.coef_[0], *peer.intercept_], atol=1e-6)

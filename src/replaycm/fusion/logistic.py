@@ -1,7 +1,6 @@
 """Class-balanced logistic regression, whose output is a log-likelihood ratio: for fusion and calibration."""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from replaycm.fusion.systems import Calibration
 
@@ -9,6 +8,8 @@ FUSION_C = 0.2
 MIN_SLOPE = 1e-3  # for a standard deviation of dev scores
 WILD_DISTANCE = 4
 FEWEST_FOR_QUARTILES = 5
+MAX_NEWTON_STEPS = 100
+CONVERGED = 1e-12  # the share of the loss that is left to gain
 
 
 def is_ordinary(scores: np.ndarray, genuine: np.ndarray) -> np.ndarray:
@@ -28,8 +29,26 @@ def is_ordinary(scores: np.ndarray, genuine: np.ndarray) -> np.ndarray:
 def _regress(
     inputs: np.ndarray, genuine: np.ndarray, weight: np.ndarray, c: float
 ) -> tuple[np.ndarray, float]:
-    model = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-8).fit(inputs, genuine, weight)
-    return model.coef_[0], float(model.intercept_[0])
+    """scikit-learn's problem, by Newton's method. Importing it would take most of the job's time."""
+    signed = np.column_stack([inputs, np.ones(len(inputs))]) * np.where(genuine, 1, -1)[:, None]
+    penalty = np.r_[np.full(inputs.shape[1], 1 / c), 0]  # none on the bias
+
+    def loss(at: np.ndarray) -> float:
+        return weight @ np.logaddexp(0, -signed @ at) + penalty @ at**2 / 2
+
+    point = np.zeros(len(penalty))
+    for _ in range(MAX_NEWTON_STEPS):
+        doubt = (1 - np.tanh(signed @ point / 2)) / 2  # the probability of the wrong class
+        gradient = penalty * point - signed.T @ (weight * doubt)
+        hessian = (signed.T * (weight * doubt * (1 - doubt))) @ signed + np.diag(penalty)
+        step, before = np.linalg.solve(hessian, gradient), loss(point)
+        if gradient @ step <= CONVERGED * before:
+            point -= step
+            break
+        while loss(point - step) > before:
+            step /= 2
+        point -= step
+    return point[:-1], float(point[-1])
 
 
 def _balance(genuine: np.ndarray) -> np.ndarray:
