@@ -1,7 +1,7 @@
 import numpy as np
 import oracles
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from oracles import voice
 from scipy.fft import dct
@@ -10,7 +10,7 @@ from scipy.signal import fftconvolve
 import replaycm
 from replaycm.audio.trimming import trim
 from replaycm.features.definitions import BUILT_IN
-from replaycm.features.signal import constant_q
+from replaycm.features.signal.logarithm import log_in_place
 from replaycm.features.signal.spectrum import whole_spectrum
 from replaycm.models.gmm import Model
 
@@ -75,10 +75,9 @@ def test_cqcc_matches_the_plain_transform(length):
     np.testing.assert_allclose(replaycm.extract("cqcc", voice(length)), expected, atol=0.01)
 
 
-def test_cqcc_of_a_long_recording_takes_the_fft_path_and_still_matches():
+def test_cqcc_of_a_long_recording_matches_without_normalisation():
     samples = voice(90001)
     frames = replaycm.extract("cqcc", samples, deltas=0, normalize="none")
-    assert len(frames) > constant_q.NARROW
     np.testing.assert_allclose(frames, oracles.cqcc(samples), atol=0.02)
 
 
@@ -102,7 +101,16 @@ def test_cqcc_v2_gives_the_published_matlab_scores(reference_data):
         assert score == pytest.approx(float(published[path.stem]), abs=0.002)
 
 
-@given(st.integers(1, 5000))
+def test_the_quick_logarithm_is_the_logarithm():
+    values = np.r_[np.geomspace(1e-37, 1e38, 10_000), np.linspace(0.5, 2, 10_000)].astype(np.float32)
+    np.testing.assert_allclose(log_in_place(values.copy()), np.log(values.astype(np.float64)), rtol=3e-7)
+    assert np.isnan(log_in_place(np.array([np.inf, np.nan], np.float32))).all()
+
+
+@given(st.integers(1, 5000) | st.integers(20_000, 50_000))
+@example(2**15 - 1)
+@example(40_500)  # fast, and an odd number of columns
+@example(48_000)
 def test_the_whole_spectrum_is_the_dft(length):
     samples = np.random.default_rng(length).standard_normal(length)
     np.testing.assert_allclose(whole_spectrum(samples), np.fft.rfft(samples), rtol=0, atol=1e-9 * length**0.5)

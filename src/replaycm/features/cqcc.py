@@ -52,11 +52,11 @@ class Settings(FeatureSettings):
 
 @lru_cache(maxsize=8)
 def _analysis(settings: Settings, sample_rate: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The bins, and the spline and the DCT folded into one (coefficients, bins) matrix."""
+    """The bins, and the spline and the DCT folded into one (bins, coefficients) matrix."""
     centres, bandwidths = settings.bins(sample_rate)
     grid = settings.grid(sample_rate)
     folded = _through_spline(centres, grid, dct_matrix(len(grid), settings.coefficients))
-    return centres, bandwidths, np.ascontiguousarray(folded.T, dtype=np.float32)
+    return centres, bandwidths, folded.astype(np.float32)
 
 
 def _through_spline(knots: np.ndarray, grid: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -84,14 +84,14 @@ def _through_spline(knots: np.ndarray, grid: np.ndarray, weights: np.ndarray) ->
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
     from replaycm.features.signal.constant_q import power_blocks  # Numba is not needed to validate a config
+    from replaycm.features.signal.logarithm import log_in_place
 
     centres, bandwidths, folded = _analysis(settings, sample_rate)
-    cepstra, energy = np.float64(0), np.float64(0)
-    for bins, power in power_blocks(samples, sample_rate, centres, bandwidths):
-        if settings.log_energy:
-            energy += power.sum(axis=0)
-        cepstra += folded[:, bins] @ np.log(power, out=power)
-    static = np.ascontiguousarray(np.transpose(cepstra), dtype=np.float32)
-    if settings.log_energy:
-        static[:, 0] = np.log(energy / len(centres))
+    blocks = []
+    for power in power_blocks(samples, sample_rate, centres, bandwidths):
+        energy = power.mean(axis=1) if settings.log_energy else None
+        blocks.append(log_in_place(power) @ folded)
+        if energy is not None:
+            blocks[-1][:, 0] = np.log(energy)
+    static = np.concatenate(blocks)
     return finish(static, deltas=settings.deltas, reach=DELTA_REACH, normalize=settings.normalize)

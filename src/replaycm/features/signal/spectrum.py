@@ -1,61 +1,133 @@
-"""The DFT of a whole recording, at the same speed for every length.
+"""The DFT of a whole recording, at nearly the same speed for every length.
 
 An FFT is ten times slower on a length with a large prime factor, as most recordings have. So the signal is
-transformed at a fast length, twice its own, and the bins in between are interpolated with a Gaussian, having
-divided the signal by that Gaussian's transform (Greengard and Lee's gridding). The error is about 1e-10 of
-the spectrum's mean level, a thousand times below that of a float32 FFT.
+transformed at a fast length above its own, and the bins in between are interpolated with a Kaiser-Bessel
+window, having divided the signal by that window's transform (gridding). The error is about 1e-10 of the
+spectrum's mean level, a thousand times below that of a float32 FFT.
 """
 
+import math
+from functools import cache
+
 import numpy as np
-from scipy.fft import next_fast_len, rfft
+from scipy.fft import fft, next_fast_len, rfft
 
 from replaycm.support.compiled import kernel
 
-REACH = 11  # bins on each side that enter an interpolation
-SPREAD = 0.75 * np.pi / REACH  # the Gaussian is exp(-SPREAD · bins²)
-TAPER = np.sqrt(SPREAD / np.pi) * np.exp(-SPREAD * np.arange(REACH + 1) ** 2)
+OVERSAMPLING = 1.4  # at least
+REACH = 8  # bins on each side that enter an interpolation
+BETA = 32.0  # of the window
+PIECES = 128  # between two bins; over each, the window is a cubic
+ROWS = 60  # of the matrix that a long FFT is laid out as
+LONG = 2**15  # points
 
 
 def whole_spectrum(samples: np.ndarray) -> np.ndarray:
     """`numpy.fft.rfft` of the samples in float64."""
     length = len(samples)
-    points = next_fast_len(max(2 * length, 4 * REACH), real=True)
-    half = length // 2
-    gain = np.arange(length - half + 1, dtype=np.float64)
-    gain *= gain * (np.pi**2 / (SPREAD * points**2))
-    np.exp(gain, out=gain)
-    # The DFT takes the signal as periodic, so its second half may stand at negative times.
-    padded = np.zeros(points)
-    np.multiply(samples[: length - half], gain[:-1], out=padded[: length - half])
-    np.multiply(samples[length - half :], gain[half:0:-1], out=padded[points - half :])
-    fine = rfft(padded, overwrite_x=True)
-    last = points - len(fine)  # the bin whose mirror image follows the first half
-    fine = np.concatenate([fine[REACH:0:-1].conj(), fine, fine[last : last - REACH - 1 : -1].conj()])
-    spectrum = np.empty(half + 1, np.complex128)
-    _interpolate(fine, points / length, spectrum)
+    if length == _fast_length(length):
+        return _half_spectrum(samples.astype(np.float64), margin=0)
+    points = _fast_length(max(math.ceil(OVERSAMPLING * length), 4 * REACH))
+    fine = _half_spectrum(_divided_by_window(samples, np.zeros(points)), margin=REACH)
+    spectrum = np.empty(length // 2 + 1, np.complex128)
+    _interpolate(fine.view(np.float64), points, length, _window(), spectrum)
+    return spectrum
+
+
+def _fast_length(length: int) -> int:
+    factor = ROWS if length >= LONG else 1
+    return factor * next_fast_len(-(-length // factor), real=True)
+
+
+def _half_spectrum(signal: np.ndarray, margin: int) -> np.ndarray:
+    """`rfft`, with `margin` more bins at each end.
+
+    A long one is done as short FFTs down and then along a matrix (Bailey's four steps). Those stay in the
+    processor's cache, and SciPy does several at once.
+    """
+    points = len(signal)
+    if points < LONG or points % ROWS:
+        return np.take(fft(signal), np.arange(-margin, points // 2 + 1 + margin), mode="wrap")
+    matrix = rfft(signal.reshape(ROWS, -1), axis=0)
+    del signal
+    _turn(matrix, points)
+    spectrum = np.empty(points // 2 + 1 + 2 * margin, np.complex128)
+    _unfold(fft(matrix, overwrite_x=True), spectrum[margin:])
+    spectrum[:margin] = spectrum[2 * margin : margin : -1].conj()
     return spectrum
 
 
 @kernel
-def _interpolate(fine: np.ndarray, step: float, spectrum: np.ndarray) -> None:
-    """`fine` starts `REACH` bins below zero, and bin k of the spectrum lies at k · step."""
+def _turn(matrix: np.ndarray, points: int) -> None:
+    """Multiply by exp(-2πi · row · column / points)."""
+    for row in range(1, len(matrix)):
+        angle = -2j * np.pi * row / points
+        near = np.exp(angle * np.arange(int(np.sqrt(matrix.shape[1]))))
+        for first in range(0, matrix.shape[1], len(near)):
+            far, values = np.exp(angle * first), matrix[row, first : first + len(near)]
+            for i in range(len(values)):
+                values[i] *= far * near[i]
+
+
+@kernel
+def _unfold(matrix: np.ndarray, spectrum: np.ndarray) -> None:
+    """Bin k is in row k % ROWS and column k // ROWS. The rows that a real FFT left out mirror the others."""
+    for column in range(-(-len(spectrum) // ROWS)):
+        bins = spectrum[column * ROWS : (column + 1) * ROWS]
+        for row in range(len(bins)):
+            bins[row] = matrix[row, column] if row < len(matrix) else np.conj(matrix[ROWS - row, -1 - column])
+
+
+@cache
+def _window() -> np.ndarray:
+    """(PIECES, 4, 2 · REACH) coefficients of the weights, as a place moves from one bin to the next."""
+    nodes = (1 - np.cos(np.pi * (np.arange(4) + 0.5) / 4)) / 2
+    places = (np.arange(PIECES)[:, None] + nodes) / PIECES
+    distances = places[..., None] + REACH - 1 - np.arange(2 * REACH)
+    return np.linalg.solve(np.vander(nodes), np.i0(BETA * np.sqrt(1 - (distances / REACH) ** 2)))
+
+
+@kernel
+def _divided_by_window(samples: np.ndarray, padded: np.ndarray) -> np.ndarray:
+    """The DFT takes the signal as periodic, so its second half may stand at negative times."""
+    length, points = len(samples), len(padded)
+    scale, run = 2 * np.pi * REACH / points, max(1, min(1024, points // 256))
+    gains, last = np.empty(run), length // 2
+    for first in range(0, last + 1, run):
+        # The transform is REACH · exp(root) / root, and the root changes little within a run.
+        start = np.sqrt(BETA**2 - (scale * first) ** 2)
+        level = np.exp(-start) / REACH
+        for i in range(run):
+            root = np.sqrt(BETA**2 - (scale * (first + i)) ** 2)
+            gains[i] = level * root * _small_exp(start - root)
+        for time in range(first, min(first + run, last + 1)):
+            gain = gains[np.uintp(time - first)]
+            if time < length - last:
+                padded[np.uintp(time)] = gain * samples[np.uintp(time)]
+            if time:
+                padded[np.uintp(points - time)] = gain * samples[np.uintp(length - time)]
+    return padded
+
+
+@kernel
+def _interpolate(
+    fine: np.ndarray, points: int, length: int, window: np.ndarray, spectrum: np.ndarray
+) -> None:
+    """`fine` holds real and imaginary parts from `REACH` bins below zero. Bin k is at k · points / length."""
+    below, rest, scale = 0, 0, PIECES / length  # in whole numbers, which stay exact however long the signal
+    step, spare = divmod(points, length)
     for k in range(len(spectrum)):
-        nearest = np.floor(k * step + 0.5)
-        offset, centre = k * step - nearest, np.uintp(nearest + REACH)
-        # exp(-SPREAD · (j - offset)²) is TAPER[j] · up^j · exp(-SPREAD · offset²): a polynomial in up.
-        up, down = _small_exp(2 * SPREAD * offset), _small_exp(-2 * SPREAD * offset)
-        above_real = above_imaginary = below_real = below_imaginary = 0.0
-        for step_in in range(REACH):
-            j = np.uintp(REACH - step_in)
-            above_real = above_real * up + TAPER[j] * fine[centre + j].real
-            above_imaginary = above_imaginary * up + TAPER[j] * fine[centre + j].imag
-            below_real = below_real * down + TAPER[j] * fine[centre - j].real
-            below_imaginary = below_imaginary * down + TAPER[j] * fine[centre - j].imag
-        scale = _small_exp(-SPREAD * offset * offset)
-        spectrum[k] = complex(
-            scale * (up * above_real + down * below_real + TAPER[0] * fine[centre].real),
-            scale * (up * above_imaginary + down * below_imaginary + TAPER[0] * fine[centre].imag),
-        )
+        piece, start = np.uintp(rest * scale), np.uintp(2 * below + 2)
+        t, real, imaginary = rest * scale - piece, 0.0, 0.0
+        for tap in range(2 * REACH):
+            weight = window[piece, 0, tap] * t + window[piece, 1, tap]
+            weight = (weight * t + window[piece, 2, tap]) * t + window[piece, 3, tap]
+            real += weight * fine[start + np.uintp(2 * tap)]
+            imaginary += weight * fine[start + np.uintp(2 * tap + 1)]
+        spectrum[k] = complex(real, imaginary)
+        below, rest = below + step, rest + spare
+        if rest >= length:
+            below, rest = below + 1, rest - length
 
 
 @kernel
