@@ -1,4 +1,4 @@
-"""The natural logarithm of float32 powers, several times faster than NumPy's without AVX-512."""
+"""The natural logarithm of float32 powers, several times faster than NumPy's with AVX2."""
 
 import numpy as np
 
