@@ -5,6 +5,7 @@ is given, so the same generator gives the same room or device. It returns float3
 """
 
 import hashlib
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -63,4 +64,6 @@ def draw(values: Range, rng: Generator) -> float:
 
 def draw_log(values: Range, rng: Generator) -> float:
     """For frequencies and rates, where each octave should be as likely as the next."""
-    return float(np.exp(rng.uniform(*np.log(values))) if isinstance(values, tuple) else values)
+    if isinstance(values, tuple):
+        return math.exp(rng.uniform(math.log(values[0]), math.log(values[1])))
+    return float(values)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from replaycm.acoustics.chains import Range, Signal, draw, draw_log
-from replaycm.acoustics.spectra import filtered
+from replaycm.acoustics.spectra import equalised
 
 RESONANCES = 8
 RESONANCE_HZ = (200, 7500)
@@ -42,13 +42,29 @@ def resonances_db(
     centres = rng.uniform(np.log(band[0]), np.log(band[1]), (RESONANCES, 1))
     widths = rng.uniform(*width, (RESONANCES, 1))
     heights = rng.normal(0, draw(height_db, rng), (RESONANCES, 1))
-    return (heights * np.exp(-np.square((np.log(hertz) - centres) / widths))).sum(axis=0)
+    distances = ((np.log(hertz) - centres) / widths).astype(np.float32)
+    # Further out a peak is nothing, and exp is slow to say so.
+    return (heights * np.exp(-np.minimum(np.square(distances), 40))).sum(axis=0)
 
 
 def _shaped(samples: Signal, sample_rate: int, gain: np.ndarray) -> Signal:
     """Apply a gain that is given on the grid. It has no phase, so nothing is delayed."""
     grid = _grid(sample_rate)
-    return filtered(samples, sample_rate, lambda hertz: np.interp(hertz, grid, gain).astype(np.float32))
+    # `np.interp`, a line at a time and in single precision. The first line is flat, and so is the last.
+    lines = np.zeros((3, len(grid) + 1), np.float32)
+    lines[0, 1:], lines[1, 1:-1], lines[2, 1:], lines[2, 0] = (
+        grid,
+        np.diff(gain) / np.diff(grid),
+        gain,
+        gain[0],
+    )
+
+    def interpolated(hertz: Signal) -> np.ndarray:
+        ends = np.concatenate([[0], hertz.searchsorted(grid), [len(hertz)]])
+        start, slope, level = lines.repeat(np.diff(ends), axis=1)
+        return level + slope * (hertz - start)
+
+    return equalised(samples, sample_rate, interpolated)
 
 
 @dataclass(frozen=True)

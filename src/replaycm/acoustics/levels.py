@@ -22,7 +22,7 @@ def active_level(samples: Signal, sample_rate: int) -> float:
     """The RMS level of the speech alone: of the 25 ms frames within 25 dB of the loudest, less any offset."""
     length = min(to_samples(FRAME_MS, sample_rate), len(samples))
     frames = frames_of(samples - samples.mean(), length, length)
-    power = np.einsum("ij,ij->i", frames, frames) / length
+    power = np.vecdot(frames, frames) / length
     return float(np.sqrt(power[power >= power.max() * 10 ** (-RANGE_DB / 10)].mean()))
 
 
@@ -65,5 +65,9 @@ class Saturation:
         if not drive or not level:
             return samples
         rest = float(np.tanh(np.float32(self.bias)))
-        bent: np.ndarray = np.tanh(samples * (drive / level) + self.bias) - rest
-        return bent * (level / drive / (1 - rest**2))
+        bent = samples * (drive / level)
+        bent += self.bias
+        np.tanh(bent, out=bent)
+        bent -= rest
+        bent *= level / drive / (1 - rest**2)
+        return bent

@@ -43,7 +43,7 @@ class Loudspeaker:
         signal = Saturation(self.drive)(samples, sample_rate, rng)
         travel = convolved(signal, minimum_phase(travel_gain))
         if level := active_level(travel, sample_rate):
-            travel = np.tanh(travel / (3 * level))
+            travel = 2 / (1 + np.exp(np.minimum(travel * (-2 / (3 * level)), 80))) - 1  # a quicker tanh
             # A coil that rests off centre loses more force on one side, which gives even harmonics.
             signal = signal * (1 - draw_log(self.modulation, rng) * travel * (travel + rng.uniform(-1, 1)))
 

@@ -1,7 +1,9 @@
 """Added noise. The SNR compares the active speech with the noise, so pauses and padding do not change it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
@@ -15,10 +17,18 @@ MAINS_HZ, HUM_HARMONICS, HUM_SPREAD_DB = (50, 60), 6, 10
 
 
 def _mixed(samples: Signal, noise: Signal, sample_rate: int, snr_db: float) -> Signal:
+    """Overwrites the noise."""
     level = rms(noise)
     if not level:
         return samples
-    return samples + noise * (active_level(samples, sample_rate) * amplitude(-snr_db) / level)
+    noise *= active_level(samples, sample_rate) * amplitude(-snr_db) / level
+    noise += samples
+    return noise
+
+
+@lru_cache(maxsize=16)
+def _log_frequencies(size: int, sample_rate: int) -> Signal:
+    return np.log(np.maximum(frequencies(size, sample_rate), FLAT_BELOW_HZ))
 
 
 @dataclass(frozen=True)
@@ -30,10 +40,12 @@ class Noise:
 
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
         size = fast_length(len(samples))
-        hertz = np.maximum(frequencies(size, sample_rate), FLAT_BELOW_HZ)
-        white = rng.random(2 * len(hertz), dtype=np.float32) - 0.5  # Gaussian once transformed
-        noise = signal_of(white.view(np.complex64) * hertz ** (-draw(self.colour, rng) / 2), size)
-        return _mixed(samples, noise[: len(samples)], sample_rate, draw(self.snr_db, rng))
+        parts = rng.random(2 * (size // 2 + 1), dtype=np.float32)  # Gaussian once transformed
+        parts -= 0.5
+        spectrum = parts.view(np.complex64)
+        if colour := draw(self.colour, rng):
+            spectrum *= np.exp(_log_frequencies(size, sample_rate) * (-colour / 2))
+        return _mixed(samples, signal_of(spectrum, size)[: len(samples)], sample_rate, draw(self.snr_db, rng))
 
 
 @dataclass(frozen=True)
@@ -45,9 +57,11 @@ class Hum:
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
         mains, orders = pick(MAINS_HZ, rng), np.arange(1, HUM_HARMONICS + 1)[:, None]
         heights = amplitude(HUM_SPREAD_DB) ** rng.standard_normal(orders.shape) / orders
-        cycles = orders * mains * np.arange(sample_rate) / sample_rate + rng.random(orders.shape)
-        second = (heights * np.sin(2 * np.pi * cycles)).sum(axis=0, dtype=np.float32)
-        return _mixed(samples, np.resize(second, len(samples)), sample_rate, draw(self.snr_db, rng))
+        times = np.arange(sample_rate // math.gcd(sample_rate, mains)) / sample_rate  # until it repeats
+        cycles = orders * mains * times + rng.random(orders.shape)
+        period = (heights * np.sin(2 * np.pi * cycles)).sum(axis=0, dtype=np.float32)
+        hum = np.tile(period, -(-len(samples) // len(period)))[: len(samples)]
+        return _mixed(samples, hum, sample_rate, draw(self.snr_db, rng))
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ class Padding:
 
     def __call__(self, samples: Signal, sample_rate: int, rng: Generator) -> Signal:
         before, after = (round(draw(self.seconds, rng) * sample_rate) for _ in range(2))
-        return np.pad(samples, (before, after))
+        return np.concatenate([np.zeros(before, np.float32), samples, np.zeros(after, np.float32)])
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,17 @@ def band_passed(samples: np.ndarray, low: float, high: float) -> np.ndarray:
 
 
 def filtered(samples: np.ndarray, response: np.ndarray, taps: int) -> np.ndarray:
-    """In float32, through a symmetric filter with this spectrum. Blocks are quicker than one long FFT."""
+    """In float32, through a symmetric filter with this spectrum."""
+    return overlap_save(samples, response, taps, taps // 2)
+
+
+def overlap_save(samples: np.ndarray, response: np.ndarray, taps: int, start: int) -> np.ndarray:
+    """Convolve in blocks, which is quicker than one long FFT. Tap number `start` falls on each sample."""
     block = 2 * (len(response) - 1)
     hop = block - taps + 1
     padded = np.zeros(-(-len(samples) // hop) * hop + taps - 1, np.float32)
-    padded[taps // 2 : taps // 2 + len(samples)] = samples
-    # Overlap-save: the start of each filtered block has wrapped round, and is dropped.
+    padded[taps - 1 - start :][: len(samples)] = samples
+    # The start of each filtered block has wrapped round, and is dropped.
     spectra = np.fft.rfft(frames_of(padded, block, hop), norm="ortho")
     spectra *= response
     return np.fft.irfft(spectra, norm="ortho")[:, taps - 1 :].reshape(-1)[: len(samples)]

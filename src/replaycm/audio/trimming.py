@@ -12,7 +12,7 @@ def speech_span(samples: np.ndarray, sample_rate: int) -> tuple[int, int]:
     """Start and stop, in samples, of the first to the last frame within 25 dB of the loudest."""
     length, hop = to_samples(FRAME_MS, sample_rate), to_samples(HOP_MS, sample_rate)
     frames = frames_of(samples.astype(np.float64), length, hop)
-    energy = np.einsum("ij,ij->i", frames, frames)
+    energy = np.vecdot(frames, frames)
     loud = np.flatnonzero(energy >= energy.max() * 10 ** (-RANGE_DB / 10))
     return int(loud[0]) * hop, min(int(loud[-1]) * hop + length, len(samples))
 
