@@ -110,7 +110,7 @@ def plain_forward(network, frames):
             maps = block.norm(max_pool2d(maps, block.layer.pool, ceil_mode=True))
         maps = maps.mean(dim=2, keepdim=True)
     hidden = network.hidden(maps.mean(dim=3).flatten() if network.averages else maps[0, :, 0].T.flatten())
-    return network.output(torch.maximum(*hidden.chunk(2))).item()
+    return network.output(torch.maximum(*hidden.chunk(2)))
 
 
 @pytest.mark.neural
@@ -135,7 +135,7 @@ def test_numpy_and_the_fused_pooling_give_the_plain_networks_score(name, shape, 
         "crop_frames": np.array([shape[0]]),
     }
     model = lcnn.Model(network.arrays() | extras)
-    expected = pytest.approx(plain_forward(network, frames), rel=1e-4, abs=1e-5)
+    expected = pytest.approx(plain_forward(network, frames).item(), rel=1e-4, abs=1e-5)
     with FlopCounterMode(display=False) as counter:
         assert network(frames[None]).item() == expected
     assert model.score(frames.numpy()) == expected
@@ -143,6 +143,23 @@ def test_numpy_and_the_fused_pooling_give_the_plain_networks_score(name, shape, 
     assert model.multiply_adds(shape[0]) == counter.get_total_flops() / 2
     if name == "paper":
         assert model.parameters == pytest.approx(371_000, rel=0.01)
+
+
+@pytest.mark.neural
+@pytest.mark.parametrize("name", LAYERS)
+def test_the_kernels_give_the_plain_networks_gradients(name):
+    import torch
+
+    from replaycm.models.lcnn.network import Network
+
+    torch.manual_seed(0)
+    network, crops = Network(name, 45).eval(), torch.randn(3, 11, 45)
+    found, expected = (
+        torch.autograd.grad(scores @ torch.tensor([1.0, -2, 3]), list(network.parameters()))
+        for scores in (network(crops), torch.cat([plain_forward(network, frames) for frames in crops]))
+    )
+    torch.testing.assert_close(found, expected, rtol=1e-4, atol=1e-5)
+    assert network.to("meta")(crops.to("meta")).shape == (3,)  # the path that a GPU takes
 
 
 def test_crops_are_stretches_of_one_utterance_and_a_short_one_is_repeated():

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from replaycm.models.lcnn.layers import HIDDEN_UNITS, LAYERS, PAPER_PARAMETERS, Layer
+from replaycm.models.lcnn.maxima import Maxima
 
 DROPOUT = 0.3
 
@@ -21,15 +22,26 @@ class Block(nn.Module):
         self.norm = nn.BatchNorm2d(layer.channels)
 
     def forward(self, maps: Tensor) -> Tensor:
-        maps = self.convolution(maps).permute(0, 2, 3, 1)
-        # With channels last, their two halves lie in memory as two dimensions would. So one pooling takes the
-        # max-feature-map as well, which saves a quarter of a step's time.
-        maps = maps.reshape(*maps.shape[:2], -1, self.layer.channels).permute(0, 3, 1, 2)
         frames, dimensions = self.layer.pool
-        maps = functional.max_pool2d(maps, (frames, 2 * dimensions), ceil_mode=True)
+        if maps.device.type == "cpu":
+            maps, frames = self._maxima(maps), 1
+        else:
+            maps = torch.maximum(*self.convolution(maps).chunk(2, dim=1))
+        if frames * dimensions > 1:
+            maps = functional.max_pool2d(maps, (frames, dimensions), ceil_mode=True)
         if self.averages:
             maps = maps.permute(0, 2, 3, 1).mean(dim=1, keepdim=True).permute(0, 3, 1, 2)
         return self.norm(maps)
+
+    def _maxima(self, maps: Tensor) -> Tensor:
+        """The convolution, with each channel beside its rival, and the largest of both over pooled frames."""
+        convolution, channels = self.convolution, self.layer.channels
+        assert convolution.bias is not None
+        order = torch.arange(2 * channels).reshape(2, -1).T.flatten()
+        maps = functional.conv2d(maps, convolution.weight[order], padding=convolution.padding)
+        bias = convolution.bias[order].repeat(maps.shape[3])
+        largest = Maxima.apply(maps.permute(0, 2, 3, 1).flatten(2), bias, self.layer.pool[0])
+        return largest.unflatten(2, (-1, channels)).permute(0, 3, 1, 2)
 
     def arrays(self) -> dict[str, Tensor]:
         norm = self.norm
