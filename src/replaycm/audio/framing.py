@@ -1,4 +1,4 @@
-"""Cutting a signal into overlapping frames."""
+"""Cutting a signal into overlapping frames, and the power of their spectra."""
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -16,3 +16,10 @@ def frames_of(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
     return as_strided(
         samples, (1 + (len(samples) - length) // hop, length), (hop * step, step), writeable=False
     )
+
+
+def power_of(spectra: np.ndarray) -> np.ndarray:
+    """Overwrites the spectra, since squaring their parts in one unbroken pass is quicker."""
+    parts = spectra.view(spectra.real.dtype)
+    parts *= parts
+    return spectra.real + spectra.imag

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from replaycm.audio.framing import frames_of, to_samples
+from replaycm.audio.framing import frames_of, power_of, to_samples
 
 # Fixed in Hz, so that a trait means the same at every sample rate. A band above half the rate is empty.
 BAND_EDGES = (20, 40, 70, 160, 320, 640, 1280, 2560, 4200, 5600, 7200, 8000, 12000, 48000)
@@ -139,7 +139,7 @@ def _power_spectra(frames: np.ndarray, bins: int) -> Iterator[np.ndarray]:
     window = _window(frames.shape[1])
     for start in range(0, len(frames), FRAMES_AT_ONCE):
         spectra = np.fft.rfft(frames[start : start + FRAMES_AT_ONCE] * window, norm="ortho")[:, :bins]
-        yield np.square(spectra.real) + np.square(spectra.imag)
+        yield power_of(spectra)
 
 
 @cache

@@ -4,6 +4,7 @@ A band gives the logarithm of its mean power, and its mean log power in the loud
 are relative to those frames' power over all the bands, so gain has no effect.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -11,7 +12,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from replaycm.features.base import FeatureSettings
-from replaycm.features.signal.long_frames import COMMON_BAND, band_means, frame_length, log_spectrogram
+from replaycm.features.signal.long_frames import COMMON_BAND, band_means, floored_spectrogram, frame_length
 from replaycm.support.errors import InputError
 
 FLOOR = 1e-4  # 40 dB down: what lies lower says more about the noise than about the speech
@@ -42,9 +43,13 @@ class Settings(FeatureSettings):
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
+    spectrogram = floored_spectrogram(samples, frame_length(settings.frame_ms, sample_rate))
+    return of_spectrogram(spectrogram, sample_rate, settings)
+
+
+def of_spectrogram(spectrogram: Iterable[np.ndarray], sample_rate: int, settings: Settings) -> np.ndarray:
     edges = settings.edges(sample_rate)
-    spectrogram = log_spectrogram(samples, frame_length(settings.frame_ms, sample_rate))
-    powers = np.vstack([band_means(np.exp(block), edges) for block in spectrogram])
+    powers = np.vstack([band_means(block, edges) for block in spectrogram])
     levels = np.average(powers, axis=1, weights=np.diff(edges))
     loud = levels >= np.median(levels)
     powers = powers / levels[loud].mean() + FLOOR

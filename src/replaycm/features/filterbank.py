@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
-from replaycm.audio.framing import frames_of, to_samples
+from replaycm.audio.framing import frames_of, power_of, to_samples
 from replaycm.features.base import FeatureSettings, Normalization
 from replaycm.features.signal.postprocess import finish
 from replaycm.support.errors import InputError
@@ -98,9 +98,11 @@ def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np
         emphasised[1:] -= np.float32(settings.preemphasis) * samples[:-1]
         frames = frames_of(emphasised, len(window), hop)
         energies = np.empty((len(frames), settings.filters), np.float32)
+        padded = np.zeros((min(step, len(frames)), points), np.float32)
         for first in range(0, len(frames), step):
-            spectra = rfft(frames[first : first + step] * window, points)
-            energies[first : first + step] = (spectra.real**2 + spectra.imag**2) @ bank
+            block = frames[first : first + step]
+            np.multiply(block, window, out=padded[: len(block), : len(window)])
+            energies[first : first + step] = power_of(rfft(padded[: len(block)])) @ bank
         return np.log(energies + ENERGY_FLOOR) @ projection
 
     return static

@@ -8,6 +8,7 @@ bands of delay. Each band of frequency also gives the frames' own depth, and the
 Unlike `ripple`, it keeps clear of the band's two ends, and gives little weight to harmonics and to noise.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -15,7 +16,7 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from replaycm.features.base import FeatureSettings
-from replaycm.features.signal.long_frames import COMMON_BAND, band_means, frame_length, log_spectrogram
+from replaycm.features.signal.long_frames import COMMON_BAND, band_means, floored_spectrogram, frame_length
 from replaycm.support.errors import InputError
 
 LAG = 2  # a rise or a fall is measured over this many hops, which is half a frame
@@ -82,12 +83,13 @@ def _averages(blocks: list[np.ndarray], reach: int) -> np.ndarray:
     for block in blocks:
         frames = np.arange(first, first + len(block))
         first += len(block)
-        envelope = envelopes[frames]
+        envelope = envelopes[frames[0] : first]
         fine, change = block - envelope, envelope - envelopes[np.maximum(frames - LAG, 0)]
         squares = fine * fine
         # Strong harmonics hide the room's ripple, and steady noise has none of it.
         trust = 1 / ((smoothed(squares) + LEAST) * (1 + NOISE_RATIO * np.exp(quietest - envelope)))
-        rising, falling = (trust * (np.maximum(amount, 0) + LEAST) for amount in (change, -change))
+        rise = np.maximum(change, np.zeros_like(quietest))  # against an array, which NumPy vectorises
+        rising, falling = trust * (rise + LEAST), trust * (rise - change + LEAST)
         for row, (weight, values) in enumerate(
             [(trust, fine), (rising, fine), (falling, fine), (trust, squares)]
         ):
@@ -97,15 +99,19 @@ def _averages(blocks: list[np.ndarray], reach: int) -> np.ndarray:
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:
+    spectrogram = floored_spectrogram(samples, frame_length(settings.frame_ms, sample_rate))
+    return of_spectrogram(spectrogram, sample_rate, settings)
+
+
+def of_spectrogram(spectrogram: Iterable[np.ndarray], sample_rate: int, settings: Settings) -> np.ndarray:
     from scipy.fft import dct
 
     edges, delays = settings.edges(sample_rate), settings.delay_edges(sample_rate)
-    spectrogram = log_spectrogram(samples, frame_length(settings.frame_ms, sample_rate))
-    blocks = [block[:, edges[0] : edges[-1]] for block in spectrogram]
+    blocks = [np.log(block[:, edges[0] : edges[-1]]) for block in spectrogram]
     mean, rising, falling, depth = _averages(blocks, settings.reach)
 
     *by_band, square, cube = band_means(
-        [rising**2, rising * falling, falling**2, depth, mean**2, mean**3], edges - edges[0]
+        [rising**2, rising * falling, falling**2, depth, mean**2, mean**2 * mean], edges - edges[0]
     )
     rising, falling = dct([rising, falling], norm="ortho")
     by_delay = band_means([rising**2, rising * falling, falling**2], delays) * np.diff(delays) / delays[-1]

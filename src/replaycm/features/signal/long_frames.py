@@ -1,11 +1,12 @@
 """The long-frame spectrogram behind `spectrogram`, and the types that give one vector an utterance."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replaycm.audio.framing import frames_of, to_samples
+from replaycm.audio.framing import frames_of, power_of, to_samples
 
 POWER_FLOOR = 1e-13  # 29 dB below the rounding noise of 16-bit audio
 BLOCK_POINTS = 2**17
@@ -16,6 +17,12 @@ def frame_length(frame_ms: float, sample_rate: int) -> int:
     return 4 * to_samples(frame_ms / 4, sample_rate)
 
 
+@lru_cache(maxsize=8)
+def _window(length: int) -> np.ndarray:
+    window = np.hanning(length + 2)[1:-1]
+    return (window / np.linalg.norm(window)).astype(np.float32)
+
+
 def power_spectrogram(samples: np.ndarray, length: int, hop: int) -> Iterator[np.ndarray]:
     """Blocks of (frames, bins), from Hann frames. White noise gives its own power in each bin.
 
@@ -24,16 +31,21 @@ def power_spectrogram(samples: np.ndarray, length: int, hop: int) -> Iterator[np
     """
     from scipy.fft import rfft
 
-    window = np.hanning(min(length, len(samples)) + 2)[1:-1]
-    window = (window / np.linalg.norm(window)).astype(np.float32)
+    window = _window(min(length, len(samples)))
     frames, step = frames_of(samples, len(window), hop), max(4, BLOCK_POINTS // length)
     for first in range(0, len(frames), step):
-        yield np.abs(rfft(frames[first : first + step] * window, length)) ** 2
+        yield power_of(rfft(frames[first : first + step] * window, length))
+
+
+def floored_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
+    """The same over a floor, from frames that overlap by three quarters."""
+    for block in power_spectrogram(samples, length, length // 4):
+        block += POWER_FLOOR
+        yield block
 
 
 def log_spectrogram(samples: np.ndarray, length: int) -> Iterator[np.ndarray]:
-    """Its logarithm, from frames that overlap by three quarters."""
-    return (np.log(block + POWER_FLOOR) for block in power_spectrogram(samples, length, length // 4))
+    return (np.log(block, out=block) for block in floored_spectrogram(samples, length))
 
 
 def band_means(values: ArrayLike, edges: np.ndarray) -> np.ndarray:
