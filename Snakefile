@@ -11,6 +11,7 @@ if os.path.isdir(os.path.join(HERE, "src", "replaycm")):
     sys.path.insert(0, os.path.abspath(os.path.join(HERE, "src")))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 
+from replaycm.pipeline.disk import once_jobs_are_known
 from replaycm.pipeline.run import Run
 
 
@@ -40,6 +41,9 @@ include: "workflow/rules/fusion.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/publishing.smk"
+
+
+once_jobs_are_known(logger, lambda: [logger.info(line) for line in RUN.check_disk(workflow)])
 
 
 onstart:

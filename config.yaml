@@ -32,6 +32,9 @@ trim: false
 # tests: {phones: recordings/}
 stress: false
 
+# false scores the test sets without keeping their audio and features, which take about 700 MB an hour.
+cache_tests: true
+
 # true also trains on copies that went through random rooms, noise, microphones and codecs.
 augment: false
 

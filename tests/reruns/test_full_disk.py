@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import run
+from harness import TINY, run, snakemake_command
 from reruns.study import NAME, files_in
 
 pytestmark = pytest.mark.slow
@@ -49,3 +49,18 @@ def test_a_full_disk_is_named_and_the_rerun_gives_the_same_result(
 
     run(command, cwd=tmp_path)
     assert files_in(results / NAME) == base.published()
+
+
+def test_a_run_that_cannot_fit_stops_before_any_job(namespace, tmp_path):
+    config = TINY | {"demo": TINY["demo"] | {"seconds": 10}}
+    (tmp_path / "results").symlink_to(tmp_path / "disk/results")
+    enter = ["nsenter", f"--target={namespace}", "--user", "--mount", "--preserve-credentials"]
+    refusal = r"needs about \d+ MB of disk space in results, which has 17 MB free.*check_disk: false"
+
+    def console(config, *flags, ok):
+        return run([*enter, *snakemake_command(tmp_path, config, *flags)], cwd=tmp_path, ok=ok).output
+
+    assert re.search(refusal, console(config, "--dry-run", ok=True))
+    assert re.search(f"Error: This run {refusal}", console(config, ok=False))
+    assert not list(Path(f"/proc/{namespace}/root{tmp_path}/disk/results/cache").glob("[!.]*"))
+    assert "the disk is full" in console(config | {"check_disk": False}, ok=False)

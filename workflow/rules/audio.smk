@@ -14,6 +14,7 @@ def demo_audio_path(experiment, shard):
         input=dict(recordings=recordings_path(shard)),
         params=dict(seed=settings.demo.seed, seconds=settings.demo.seconds, sample_rate=settings.sample_rate),
         needs=job_needs.for_signals(shard.size),
+        disk=partial(file_sizes.of_demo_audio, experiment, shard),
         suffix="",
     )
 
@@ -52,6 +53,7 @@ def decoded_path(experiment, shard):
             sample_rate=experiment.settings.sample_rate, channel=shard.channel, is_speech=shard.is_speech
         ),
         needs=job_needs.for_signals(shard.size),
+        disk=partial(file_sizes.of_audio, experiment, shard),
     )
 
 
@@ -87,25 +89,33 @@ def corpus_table_path(experiment, corpus):
     return JOBS.listed(corpus.table(demo_folders))
 
 
+def screened_path(experiment, corpus, shards, after=()):
+    fitted_on = experiment.corpus.stored_shards(["train", "dev"]) if corpus.test_name else []
+    return JOBS.output(
+        "screen",
+        input=dict(
+            audio=[decoded_path(experiment, shard) for shard in shards if shard not in experiment.uncached],
+            scored_shards=scored_shard_paths(experiment, shards),
+            after=after,
+            table=corpus_table_path(experiment, corpus),
+            fitted_on=[decoded_path(experiment, shard) for shard in fitted_on],
+        ),
+        params=dict(
+            sample_rate=experiment.settings.sample_rate,
+            band_edge_hz=experiment.preparation.band_edge_hz,
+            is_auto=experiment.settings.band_edge_hz == "auto",
+        ),
+    )
+
+
 @cache
 def screened_paths(experiment):
-    fitted_on = [
-        decoded_path(experiment, shard) for shard in experiment.corpus.stored_shards(["train", "dev"])
-    ]
+    own, first = experiment.corpus, []
+    if experiment.uncached.intersection(own.shards):
+        # Eval is then decoded only after training, which a bad recording of train or dev should not wait for.
+        first = [screened_path(experiment, own, own.stored_shards(["train", "dev"]))]
     return [
-        JOBS.output(
-            "screen",
-            input=dict(
-                audio=[decoded_path(experiment, shard) for shard in corpus.stored_shards()],
-                table=corpus_table_path(experiment, corpus),
-                fitted_on=fitted_on if corpus.test_name else [],
-            ),
-            params=dict(
-                sample_rate=experiment.settings.sample_rate,
-                band_edge_hz=experiment.preparation.band_edge_hz,
-                is_auto=experiment.settings.band_edge_hz == "auto",
-            ),
-        )
+        screened_path(experiment, corpus, corpus.stored_shards(), after=first if corpus is own else [])
         for corpus in experiment.corpora
     ]
 
@@ -114,6 +124,8 @@ rule screen:
     """Lists all of a corpus's bad recordings at once, and stops the run. Nothing is published before it."""
     input:
         audio=JOBS.input("audio"),
+        scored_shards=JOBS.input("scored_shards"),
+        after=JOBS.input("after"),
         table=JOBS.input("table"),
         fitted_on=JOBS.input("fitted_on"),
     output:
@@ -128,7 +140,8 @@ rule screen:
         is_auto=JOBS.param("is_auto"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages screen"
-        " --audio {input.audio:q} --table {input.table:q} --fitted-on {input.fitted_on:q}"
+        " --audio {input.audio:q} --scored-shards {input.scored_shards:q} --after {input.after:q}"
+        " --table {input.table:q} --fitted-on {input.fitted_on:q}"
         " --sample-rate {params.sample_rate:q} --band-edge-hz {params.band_edge_hz:q}"
         " --is-auto {params.is_auto:q} --output {output:q} &> {log:q}"
 
@@ -153,6 +166,7 @@ def replayed_path(experiment, shard):
             sample_rate=experiment.settings.sample_rate,
         ),
         needs=job_needs.for_transforms(shard.size),
+        disk=partial(file_sizes.of_audio, experiment, shard),
     )
 
 
@@ -195,6 +209,7 @@ def augmented_path(experiment, shard):
         ),
         params=dict(settings=settings, number=shard.copy, sample_rate=experiment.settings.sample_rate),
         needs=job_needs.for_transforms(shard.size),
+        disk=partial(file_sizes.of_audio, experiment, shard),
     )
 
 
@@ -229,6 +244,7 @@ def stressed_path(experiment, shard):
         input=dict(audio=audio_path(experiment, shard.source)),
         params=dict(condition=shard.condition, sample_rate=experiment.settings.sample_rate),
         needs=job_needs.for_transforms(shard.size),
+        disk=partial(file_sizes.of_audio, experiment, shard),
     )
 
 

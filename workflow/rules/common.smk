@@ -1,8 +1,9 @@
 # A cached file is results/cache/STAGE/KEY.h5, where the key is a hash of all that decides its content.
 # The function above each rule gives that path, from the paths of the stages before it: these calls are the
 # graph. The rule gets the same inputs and params back from the key, and hands them to its stage's module.
-from functools import cache
+from functools import cache, partial
 
+from replaycm.pipeline import file_sizes
 from replaycm.pipeline import resources as job_needs
 from replaycm.pipeline.lists import Speakers
 

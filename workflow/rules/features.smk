@@ -11,6 +11,7 @@ def features_path(experiment, stream, shard):
         input=audio_inputs(experiment, shard),
         params=dict(feature=stream.feature, preparation=experiment.preparation),
         needs=job_needs.for_signals(shard.size),
+        disk=partial(file_sizes.of_features, experiment, stream, shard),
         code=stream.feature_modules,
         files=own.files,
         files_keyed_as=[own.digests, own.libraries],
@@ -47,6 +48,7 @@ def audit_path(experiment, shard):
         input=audio_inputs(experiment, shard),
         params=dict(preparation=experiment.preparation),
         needs=job_needs.for_signals(shard.size),
+        disk=partial(file_sizes.of_audit, experiment, shard),
     )
 
 

@@ -54,6 +54,7 @@ def scores_path(experiment, stream, shard, models):
         "scores",
         input=dict(features=features_path(experiment, stream, shard), models=models),
         needs=job_needs.for_scoring(shard.size, [stream.model_settings.size or 0] * len(models)),
+        disk=partial(file_sizes.of_scores, shard, len(models)),
         code=[stream.model_module],
         stream=stream.name,
     )
@@ -92,6 +93,7 @@ def chosen_model_path(experiment, stream):
     )
 
 
+@cache
 def model_path(experiment, stream):
     """The one for test sets. A lone candidate is taken directly, so that their scores do not depend on dev."""
     candidates = candidate_paths(experiment, stream)
@@ -114,3 +116,51 @@ rule choose_model:
         "{sys.executable:q} -P -m replaycm.pipeline.stages choose_model"
         " --models {input.models:q} --dev-scores {input.dev_scores:q} --labels {input.labels:q}"
         " --output {output:q} &> {log:q}"
+
+
+def test_scores_path(experiment, stream, shard):
+    return scores_path(experiment, stream, shard, (model_path(experiment, stream),))
+
+
+@cache
+def scored_shard_path(experiment, shard):
+    """The jobs that a test set's shard would have in the cache, as the steps of one."""
+    streams = experiment.feature_streams.values()
+    audio, audit = [audio_path(experiment, one) for one in shard.lineage], audit_path(experiment, shard)
+    features = [features_path(experiment, stream, shard) for stream in streams]
+    scores = [test_scores_path(experiment, stream, shard) for stream in streams]
+    return JOBS.in_one(
+        "score_shard",
+        [*audio, audit, *(step for pair in zip(features, scores) for step in pair)],
+        audio=audio[-1],
+        audit=audit,
+        scores=scores,
+        disk=lambda: file_sizes.of_audit(experiment, shard) + file_sizes.of_scores(shard, 4 + len(streams)),
+    )
+
+
+def scored_shard_paths(experiment, shards):
+    """Of those that cache_tests: false keeps out of the cache."""
+    return [scored_shard_path(experiment, shard) for shard in shards if shard in experiment.uncached]
+
+
+rule score_shard:
+    """With cache_tests: false, a test set's shard from decoding to scores, through a scratch folder."""
+    input:
+        cached=JOBS.input("cached"),
+    output:
+        "results/cache/score_shard/{cache_key}.h5",
+    log:
+        "results/cache/score_shard/{cache_key}.log",
+    resources:
+        mem_mb=JOBS.mem_mb,
+        runtime=JOBS.runtime,
+    params:
+        steps=JOBS.param("steps"),
+        audio=JOBS.param("audio"),
+        audit=JOBS.param("audit"),
+        scores=JOBS.param("scores"),
+    shell:
+        "{sys.executable:q} -P -m replaycm.pipeline.stages score_shard"
+        " --cached {input.cached:q} --steps {params.steps:q} --audio {params.audio:q}"
+        " --audit {params.audit:q} --scores {params.scores:q} --output {output:q} &> {log:q}"

@@ -4,25 +4,27 @@ from replaycm.pipeline.contents import Contents
 def test_scores_paths(experiment, name, subset):
     if (stream := experiment.feature_streams.get(name)) is None:
         return [imported_scores_path(experiment, name, subset)]
-    return [
-        scores_path(experiment, stream, shard, (model_path(experiment, stream),)) for shard in subset.shards
-    ]
+    return [test_scores_path(experiment, stream, shard) for shard in subset.shards]
 
 
 @cache
 def measurement_path(experiment, subset):
     is_dev, verification = subset is experiment.dev, subset.verification
-    names = [] if is_dev else experiment.streams
+    scored_shards = scored_shard_paths(experiment, subset.shards)
+    scored_streams = list(experiment.feature_streams) if scored_shards else []
+    names = [] if is_dev else [name for name in experiment.streams if name not in scored_streams]
     return JOBS.output(
         "measure",
         input=dict(
             fusion=fusion_path(experiment),
             streams=cohorts_paths(experiment),
             scores=[path for name in names for path in test_scores_paths(experiment, name, subset)],
+            scored_shards=scored_shards,
             trials=JOBS.listed(subset.trials),
         ),
-        params=dict(is_dev=is_dev, verification=verification),
+        params=dict(scored_streams=scored_streams, is_dev=is_dev, verification=verification),
         needs=experiment.needs_for(subset),
+        disk=partial(file_sizes.of_measurement, experiment, subset),
         files=filter(None, [verification.scores, verification.key] if verification else []),
     )
 
@@ -33,6 +35,7 @@ rule measure:
         fusion=JOBS.input("fusion"),
         streams=JOBS.input("streams"),
         scores=JOBS.input("scores"),
+        scored_shards=JOBS.input("scored_shards"),
         trials=JOBS.input("trials"),
     output:
         "results/cache/measure/{cache_key}.h5",
@@ -43,11 +46,13 @@ rule measure:
         mem_mb=JOBS.mem_mb,
         runtime=JOBS.runtime,
     params:
+        scored_streams=JOBS.param("scored_streams"),
         is_dev=JOBS.param("is_dev"),
         verification=JOBS.param("verification"),
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages measure"
         " --fusion {input.fusion:q} --streams {input.streams:q} --scores {input.scores:q}"
+        " --scored-shards {input.scored_shards:q} --scored-streams {params.scored_streams:q}"
         " --trials {input.trials:q} --is-dev {params.is_dev:q} --verification {params.verification:q}"
         " --output {output:q} &> {log:q}"
 
@@ -70,6 +75,7 @@ def tables_path(experiment):
             **finished_inputs(experiment),
         ),
         needs=experiment.needs_for(*experiment.scored_sets.values()),
+        disk=partial(file_sizes.of_tables, experiment),
     )
 
 
@@ -124,6 +130,10 @@ rule model_cost:
         " --model {input.model:q} --features {input.features:q} --output {output:q} &> {log:q}"
 
 
+def kept_audit_path(experiment, shard):
+    return (scored_shard_path if shard in experiment.uncached else audit_path)(experiment, shard)
+
+
 @cache
 def report_path(experiment):
     corpus = experiment.corpus
@@ -133,10 +143,10 @@ def report_path(experiment):
             corpus=corpus_table_path(experiment, corpus),
             **finished_inputs(experiment),
             model_costs=[model_cost_path(experiment, one) for one in experiment.feature_streams.values()],
-            audits=[audit_path(experiment, shard) for shard in corpus.shards],
+            audits=[kept_audit_path(experiment, shard) for shard in corpus.shards],
             familiarity=familiarity_paths(experiment),
             test_audits=[
-                audit_path(experiment, shard) for test in experiment.test_sets for shard in test.shards
+                kept_audit_path(experiment, shard) for test in experiment.test_sets for shard in test.shards
             ],
             demo_folders=[demo_audio_path(experiment, shard) for shard in corpus.shards if shard.is_demo],
         ),
@@ -144,6 +154,7 @@ def report_path(experiment):
             settings=experiment.shown_settings(), preparation=experiment.preparation, channel=corpus.channel
         ),
         needs=experiment.needs_for(*experiment.scored_sets.values()),
+        disk=file_sizes.of_report,
     )
 
 
@@ -242,7 +253,8 @@ rule detector:
 def contents_of(experiment):
     """Its cached files by name, for load_experiment."""
     streams, subsets = experiment.feature_streams, experiment.scored_sets
-    with_audio = {"train": experiment.train, **subsets} if streams else {}
+    cached = subsets if experiment.settings.cache_tests else {"dev": experiment.dev}
+    with_audio = {"train": experiment.train, **cached} if streams else {}
     return Contents(
         settings=experiment.resolved(),
         tables=tables_path(experiment),

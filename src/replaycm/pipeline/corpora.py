@@ -16,6 +16,7 @@ from replaycm.corpus.replays import replay_id
 from replaycm.corpus.utterances import SIMULATED, SUBSETS, Corpus, VerificationFiles
 from replaycm.pipeline import resources, shard_boundaries
 from replaycm.pipeline.code_identity import key_of
+from replaycm.pipeline.lengths import LengthGauge
 from replaycm.pipeline.lists import Labels, Originals, Recordings, copy_id
 from replaycm.pipeline.paths import PLAN
 from replaycm.pipeline.resources import AudioSize
@@ -40,6 +41,7 @@ class Shard:
     recordings: Recordings
     size: AudioSize
     channel: int | None = None
+    gauge: LengthGauge | None = None  # the demo's lengths are known
     is_demo: bool = False
     is_speech: bool = True  # or else rooms, loudspeakers or noise, which may be as short as they like
     is_foreign: bool = False  # not as the experiment's own corpus has it, so treated as the detector would
@@ -48,6 +50,11 @@ class Shard:
     condition: str = ""
     originals: Originals | None = None
     attack: int = 0  # which draw of the replays
+
+    @property
+    def lineage(self) -> list["Shard"]:
+        """From the stored one to itself."""
+        return [*(self.source.lineage if self.source else []), self]
 
     def derived(self, **changes: Any) -> "Shard":
         return replace(replace(self, source=self, originals=None, attack=0), **changes)
@@ -157,8 +164,10 @@ class ShardedCorpus:
         replayed = self.source.replayed
         if replayed:
             rows = [row for row in rows if not self._columns[SIMULATED][row]]
+        stamps = [self._stamps[row] for row in rows] if self._stamps else []
+        gauge = LengthGauge(self._cells("path", rows), stamps, self.channel)
         stored = [
-            self._shard(part[shard])
+            self._shard(part[shard], gauge)
             for part in self._by_part(rows)
             for shard in shard_boundaries.cut(self._cells("utterance", part), self._settings.shard_size)
         ]
@@ -177,14 +186,14 @@ class ShardedCorpus:
             parts[part_of[name]].append(row)
         return [parts[part] for part in sorted(parts)]
 
-    def _shard(self, rows: list[int]) -> Shard:
+    def _shard(self, rows: list[int], gauge: LengthGauge) -> Shard:
         ids = self._cells("utterance", rows)
         if self.is_demo:
             files, mean = [f"{name}.wav" for name in ids], self._settings.demo.seconds
             return Shard(Recordings(ids, files, []), AudioSize(len(ids) * mean, 3 * mean), is_demo=True)
         stamps = [self._stamps[row] for row in rows]
         recordings = Recordings(ids, self._cells("path", rows), stamps)
-        return Shard(recordings, _size(stamps), self.channel, is_foreign=bool(self.test_name))
+        return Shard(recordings, _size(stamps), self.channel, gauge, is_foreign=bool(self.test_name))
 
     def _verification(self, subset: str) -> VerificationFiles | None:
         file = None if self.test_name else getattr(self._settings.verification_scores, subset, None)
@@ -204,9 +213,14 @@ def sound_shards(folder: str | None, setting: str, shard_size: int) -> list[Shar
         raise InputError(f"{setting}: {folder} is no folder with recordings in it. Correct the path.")
     ids, paths = [file.relative_to(root).as_posix() for file in files], list(map(str, files))
     stamps = _stamps(paths, folder)
+    gauge = LengthGauge(paths, stamps, channel=1)
     return [
         Shard(
-            Recordings(ids[part], paths[part], stamps[part]), _size(stamps[part]), channel=1, is_speech=False
+            Recordings(ids[part], paths[part], stamps[part]),
+            _size(stamps[part]),
+            channel=1,
+            gauge=gauge,
+            is_speech=False,
         )
         for part in shard_boundaries.cut(ids, shard_size)
     ]

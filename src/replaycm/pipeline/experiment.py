@@ -19,8 +19,8 @@ from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_stream
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
 
-# A report does not depend on where the corpus lies, on the name, or on the shards.
-NOT_SHOWN = ("corpus", "experiment", "shard_size")
+# A report does not depend on where the corpus lies, on the name, or on how the work is stored.
+NOT_SHOWN = ("corpus", "experiment", "shard_size", "cache_tests", "check_disk")
 MIN_DEV = 2  # of each class: a cohort needs one other trial
 MIN_DEV_TO_SPLIT = 5  # so that 30% and 70% each hold both classes
 
@@ -127,6 +127,11 @@ class Experiment:
                 f"stress: {self.settings.corpus} has no eval subset. Add one, or set stress: false."
             )
         return further
+
+    @cached_property
+    def uncached(self) -> set[Shard]:
+        """The shards that are scored without keeping their audio and features."""
+        return {shard for test in self.test_sets for shard in test.shards if not self.settings.cache_tests}
 
     @property
     def scored_sets(self) -> dict[str, Subset]:

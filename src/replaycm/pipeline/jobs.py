@@ -7,18 +7,29 @@ key in the path that it is asked to make.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakemake.io import ancient
 
 from replaycm.pipeline.code_identity import code_identity, key_of
 from replaycm.pipeline.paths import CACHE, PLAN, planned_input, recipe_path
 from replaycm.pipeline.recipe import Recipe
-from replaycm.pipeline.resources import SMALL_JOB, Resources
+from replaycm.pipeline.resources import SMALL_JOB, Resources, for_all_in_turn
 from replaycm.support.atomic import write_if_different
 from replaycm.support.digests import file_digest
 from replaycm.support.exits import reported_errors
 from replaycm.support.serialising import to_json
+
+SMALL_FILE_BYTES = 12_000  # with its log
+PUBLISHED_STAGES = ("tables", "report", "detector")
+
+
+class Sizes(NamedTuple):
+    """A job's bytes on the disk: in the cache, as copies in results/NAME, and while it runs."""
+
+    kept: float
+    published: float
+    scratch: float
 
 
 class Jobs:
@@ -26,11 +37,13 @@ class Jobs:
         """A worker process, which `writes` nothing, reads what the main one wrote."""
         self._writes = writes
         self._recipes: dict[str, Recipe] = {}
-        self._file_digest = cache(file_digest)
+        self._disk: dict[str, Callable[[], float]] = {}  # by path
+        self._steps: dict[str, Sequence[str]] = {}  # likewise
+        self._file_digest, self.sizes = cache(file_digest), cache(self._sizes)
 
     def __len__(self) -> int:
         """Of those planned so far."""
-        return len(self._recipes)
+        return len(self._recipes) - len({step for steps in self._steps.values() for step in steps})
 
     def output(
         self,
@@ -39,6 +52,7 @@ class Jobs:
         input: Mapping[str, str | Sequence[str]],
         params: Mapping[str, Any] | None = None,
         needs: Resources = SMALL_JOB,
+        disk: Callable[[], float] = float,
         code: Iterable[str] = (),
         files: Iterable[str] = (),
         files_keyed_as: Any = None,
@@ -49,6 +63,7 @@ class Jobs:
 
         `code` names modules that the stage imports by name, and `files` are the user's that it reads. Those
         enter the key byte for byte, unless `files_keyed_as` stands in for them.
+        `disk` gives the output's bytes.
         """
         recipe = Recipe(
             {name: [paths] if isinstance(paths, str) else list(paths) for name, paths in input.items()},
@@ -63,7 +78,40 @@ class Jobs:
         if key not in self._recipes:
             self._recipes[key] = recipe
             self._write(recipe_path(key), to_json(recipe))
-        return f"{CACHE}/{stage}/{key}{suffix}"
+        self._disk[path := f"{CACHE}/{stage}/{key}{suffix}"] = disk
+        return path
+
+    def in_one(self, stage: str, steps: Iterable[str], *, disk: Callable[[], float], **params: Any) -> str:
+        """The path of a job that runs the jobs of these paths in turn, and keeps none of their files.
+
+        Its input `cached` is all else that they read.
+        """
+        recipes = {step: self._recipes[_key(step)] for step in steps}
+        read = (path for recipe in recipes.values() for paths in recipe.input.values() for path in paths)
+        path = self.output(
+            stage,
+            input={"cached": [path for path in dict.fromkeys(read) if path not in recipes]},
+            params={"steps": list(recipes), **params},
+            needs=for_all_in_turn([recipe.needs for recipe in recipes.values()]),
+            disk=disk,
+            code={module for recipe in recipes.values() for module in recipe.code.modules},
+        )
+        self._steps[path] = list(recipes)
+        return path
+
+    def _sizes(self, path: str) -> Sizes | None:
+        """None for a file that is not one of these jobs'."""
+        if path not in self._disk:
+            return None
+        kept, peak, waiting = self._disk[path](), 0.0, list(self._steps.get(path, ()))
+        made, size_of = list[str](), {step: self._disk[step]() for step in waiting}
+        while waiting:  # a step's file lasts until its last reader has ended
+            read = {
+                one for step in waiting for paths in self._recipes[_key(step)].input.values() for one in paths
+            }
+            made = [*filter(read.__contains__, made), waiting.pop(0)]
+            peak = max(peak, sum(size_of[step] for step in made))
+        return Sizes(kept + SMALL_FILE_BYTES, kept * (Path(path).parent.name in PUBLISHED_STAGES), peak)
 
     def listed(self, record: Any) -> str:
         """Write a record that planning knows, such as the labels of train, for jobs to take as an input."""
@@ -81,7 +129,7 @@ class Jobs:
         found: dict[str, Recipe | None] = {}
         waiting = set(paths)
         while waiting:
-            key = waiting.pop().rpartition("/")[2].partition(".")[0]
+            key = _key(waiting.pop())
             if key not in found:
                 found[key] = recipe = self._recipes.get(key)
                 waiting.update(*(recipe.input.values() if recipe else ()))
@@ -112,3 +160,7 @@ class Jobs:
 
     def runtime(self, wildcards: Any, attempt: int) -> int:
         return attempt * self._recipe(wildcards).needs.runtime
+
+
+def _key(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]

@@ -69,6 +69,12 @@ def for_scoring(audio: AudioSize, sizes: list[int]) -> Resources:
     return Resources.of(seconds=seconds, megabytes=0.1 * audio.longest + sum(sizes) / 50)
 
 
+def for_all_in_turn(steps: list[Resources]) -> Resources:
+    """One process for several jobs, whose libraries then stay in memory together."""
+    minutes = sum(step.runtime - BASE_MINUTES for step in steps)
+    return Resources(1, max(step.mem_mb for step in steps) + 300, BASE_MINUTES + minutes)
+
+
 def for_tables(trials: int, streams: int) -> Resources:
     """Fusion, tables and the report: every subset of the streams, and a thousand resamples."""
     seconds = trials * (2e-6 * 2**streams + 2e-4 * streams)

@@ -1,5 +1,6 @@
 """One run of the workflow: its experiments and studies, and what it does before and after its jobs."""
 
+import gc
 import logging
 import os
 import re
@@ -9,10 +10,12 @@ from typing import Any
 
 from replaycm.pipeline.config import experiment_configs, refuse_repeated_keys, with_typed_options
 from replaycm.pipeline.contents import Contents
+from replaycm.pipeline.disk import demands
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.jobs import Jobs
-from replaycm.pipeline.paths import RESULTS, lock_cache
+from replaycm.pipeline.paths import CACHE, RESULTS, lock_cache
 from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
+from replaycm.pipeline.scratch import clear_scratch
 from replaycm.pipeline.shelf import Shelf
 from replaycm.pipeline.study import STUDY_SETTINGS, Study, is_study
 from replaycm.results.study.runs import RunKey
@@ -35,6 +38,7 @@ class Run:
         logging.raiseExceptions = (
             False  # on a full disk, each line of Snakemake's log would print a traceback
         )
+        gc.set_threshold(100_000)  # each full collection walks over every trial and job, and finds little
         self.jobs = Jobs(writes=not is_worker)
         self._is_worker, self._is_dry = is_worker, is_dry
         self._lock: int | None = None
@@ -51,6 +55,7 @@ class Run:
         """Wait for any other run in this folder, and keep others waiting until this process ends."""
         if self._lock is None and not self._is_worker and not self._is_dry:
             self._lock = lock_cache()
+            clear_scratch()
 
     def planning(self, function: Callable[..., Any]) -> Callable[[Any], Any]:
         """An input function from one that takes an experiment or a study, then other wildcards by name."""
@@ -70,10 +75,15 @@ class Run:
         def input_function(wildcards: Any) -> list[str]:
             with reported_errors():
                 self.lock()
-                runs = (own for study in self.studies.values() for _, own in study.runs)
-                return sorted({path for own in (*self.experiments.values(), *runs) for path in function(own)})
+                return sorted({path for own in self._experiments_and_runs() for path in function(own)})
 
         return input_function
+
+    def _experiments_and_runs(self) -> list[Experiment]:
+        return [
+            *self.experiments.values(),
+            *(own for study in self.studies.values() for _, own in study.runs),
+        ]
 
     def request(
         self,
@@ -96,6 +106,33 @@ class Run:
         if not self._is_worker:
             folder.write_request(bundles)
         return os.fspath(folder.request_path(bundles))
+
+    def check_disk(self, workflow: Any) -> list[str]:
+        """Say how much space Snakemake's jobs need. Stops a real run if that is more than there is."""
+        if self._is_worker:
+            return []
+        outputs = (
+            str(path) for job in workflow.dag.needrun_jobs(exclude_finished=False) for path in job.output
+        )
+        limits = workflow.resource_settings.cores, workflow.resource_settings.nodes
+        settings = [own.settings for own in self._experiments_and_runs()]
+        with reported_errors():
+            found = demands(self.jobs, outputs, at_once=min(filter(None, limits), default=1))
+            lacking = [demand for demand in found if demand.is_too_much]
+            if not lacking or not all(own.check_disk for own in settings):
+                return [f"This run needs {demand}." for demand in found]
+            smaller = (
+                "set cache_tests: false, which keeps no audio or features of test sets"
+                if any(own.cache_tests for own in settings)
+                else "run fewer jobs at once"
+            )
+            refusal = (
+                f"This run needs {lacking[0]}. Free some space (replaycm prune), link {CACHE} to a larger "
+                f"disk, or {smaller}. To start all the same, set check_disk: false."
+            )
+            if self._is_dry:
+                return [f"{refusal} Until then, a real run stops here."]
+            raise InputError(refusal)
 
     def summary(self) -> str:
         return "".join(f"\n{self._folders[name].summary()}\n" for name in self.named if name in self._folders)

@@ -95,6 +95,8 @@ class Settings(CorpusSettings):
     ] = "auto"
     sample_rate: Annotated[int, Ge(8000), Le(96000)] = 16000
     shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200
+    cache_tests: bool = True
+    check_disk: bool = True
     verification_scores: VerificationScores = field(default_factory=VerificationScores)
     demo: DemoSettings = field(default_factory=DemoSettings)
 

@@ -18,6 +18,7 @@ Arrays = dict[str, np.ndarray]
 LONG = 10_000  # from this length, arrays and columns of text are packed
 
 _PLAIN = (str, int, float, bool, Any)
+_COLUMN, _COLUMNS = list[str], dict[str, list[str]]
 _hints = cache(get_type_hints)
 
 
@@ -37,14 +38,14 @@ def to_json(value: Any, arrays: Arrays | None = None) -> str:
             return item.tolist()
         raise TypeError(f"A {type(item).__name__} cannot be stored.")
 
-    return json.dumps(value, default=plain, separators=(",", ":"))
+    return json.dumps(value, default=plain, separators=(",", ":"), check_circular=False)
 
 
 def _packed(kind: Any, value: Any) -> Any:
     """A long column of few values as numbers. Parsed as text, each cell would take 60 bytes of its own."""
-    if kind == dict[str, list[str]]:
-        return {name: _packed(list[str], cells) for name, cells in value.items()}
-    if kind != list[str] or len(value) < LONG or len(set(value[:LONG])) > LONG / 2:
+    if type(value) is dict and kind == _COLUMNS:
+        return {name: _packed(_COLUMN, cells) for name, cells in value.items()}
+    if type(value) is not list or len(value) < LONG or kind != _COLUMN or len(set(value[:LONG])) > LONG / 2:
         return value
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(value))}
     return {"values": list(numbers), "numbers": list(map(numbers.__getitem__, value))}

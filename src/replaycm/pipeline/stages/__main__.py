@@ -14,7 +14,7 @@ import json
 import os
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import UnionType
@@ -30,14 +30,20 @@ if TYPE_CHECKING:
 BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def run_job(stage: str, recipe: "Recipe", output: Path, threads: int = 1) -> None:
+def run_job(
+    stage: str, recipe: "Recipe", output: Path, threads: int = 1, moved: Mapping[str, Path] | None = None
+) -> None:
+    """`moved` says where the inputs lie that are not in the cache."""
     from replaycm.pipeline.cache import save
     from replaycm.support.serialising import restored
 
     recipe.check_nothing_changed()
     run = import_module(f"replaycm.pipeline.stages.{stage}").run
     kinds = get_type_hints(run)
-    arguments = {name: _loaded(kinds[name], list(map(Path, paths))) for name, paths in recipe.input.items()}
+    arguments = {
+        name: _loaded(kinds[name], [Path((moved or {}).get(path, path)) for path in paths])
+        for name, paths in recipe.input.items()
+    }
     arguments |= {name: restored(kinds[name], json.loads(text), {}) for name, text in recipe.params.items()}
     checkpoint = output.with_suffix(CHECKPOINT)
     with atomically(output) as partial:

@@ -15,11 +15,16 @@ def run(
     fusion: FittedSystems,
     streams: list[FittedStream],
     scores: Iterator[RawScores],
+    scored_shards: Iterator[RawScores],
+    scored_streams: list[str],
     trials: Trials,
     is_dev: bool,
     verification: VerificationFiles | None,
 ) -> Measurement:
-    """`scores` has one stream's shards after another's. Dev's are in `streams` already."""
+    """`scores` has one stream's shards after another's. Dev's are in `streams` already.
+
+    Those of `scored_streams` are the columns of `scored_shards` instead.
+    """
     by_name, count = dict(zip(fusion.streams, streams, strict=True)), len(trials.ids)
     if is_dev:
         own = {
@@ -29,9 +34,10 @@ def run(
             trials, own, {name: values[:count] for name, values in fusion.cross_fitted.items()}
         )
     else:
-        own = {
-            name: stream.normalised(gathered(scores, trials.ids)[:, 0]) for name, stream in by_name.items()
-        }
+        raw = {name: gathered(scores, trials.ids)[:, 0] for name in by_name if name not in scored_streams}
+        if scored_streams:
+            raw |= zip(scored_streams, gathered(scored_shards, trials.ids).T.copy(), strict=True)
+        own = {name: stream.normalised(raw[name]) for name, stream in by_name.items()}
         scored = ScoredTrials(trials, own, {})
     tandem = None
     if verification:

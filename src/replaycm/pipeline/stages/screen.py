@@ -1,10 +1,12 @@
 """Stops the run, as soon as all is decoded, if any of a corpus's recordings cannot be used."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from replaycm.audio.preparation import common_band_edge
-from replaycm.pipeline.audio_shards import AudioShard
+from replaycm.pipeline.audio_shards import AudioNotes, AudioShard
 from replaycm.results.corpus_table import CorpusTable
 from replaycm.support.errors import InputError, refuse
 
@@ -14,21 +16,29 @@ class Screened:
     notices: list[str]
 
 
+@dataclass(frozen=True)
+class Noted:
+    """A shard that was scored without keeping its audio."""
+
+    notes: AudioNotes
+
+
 def run(
     audio: list[Path],
+    scored_shards: Iterator[Noted],
+    after: list[Path],
     table: CorpusTable,
     fitted_on: list[Path],
     sample_rate: int,
     band_edge_hz: float | None,
     is_auto: bool,
 ) -> Screened:
-    """`fitted_on` is the audio of train and dev, where `audio` is a test set's.
+    """`fitted_on` is the audio of train and dev, where `audio` is a test set's. `after` only has to succeed.
 
     `is_auto` says that planning chose the band edge, by the rates that it expected.
     """
     offenders, silent, digests, resampled = [], [], dict[str, str](), 0
-    for path in audio:
-        notes = AudioShard(path).notes
+    for notes in chain((AudioShard(path).notes for path in audio), (one.notes for one in scored_shards)):
         offenders += notes.faults
         silent += notes.silent
         digests |= notes.digests
