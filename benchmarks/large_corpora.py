@@ -17,7 +17,7 @@ SPEAKERS = 67
 STREAMS = ("a", "b", "c", "d")
 
 
-def scored_table(folder: Path, trials: int, *, with_speakers: bool = True) -> dict[str, Any]:
+def scored_table(folder: Path, trials: int) -> dict[str, Any]:
     """The config of a table with two conditions, and of four systems' scores, with EERs of 16 to 23%."""
     folder.mkdir(parents=True, exist_ok=True)
     rng, sizes = np.random.default_rng(0), {"dev": trials // 30, "eval": trials}
@@ -28,7 +28,7 @@ def scored_table(folder: Path, trials: int, *, with_speakers: bool = True) -> di
             "utterance": [f"PA_E_{1_000_000 + row}" for row in range(len(subset))],
             "label": np.where(genuine, "genuine", "spoof"),
             "subset": subset,
-            "speaker": _named("PA_", speaker + SPEAKERS * (subset == "dev")) if with_speakers else "",
+            "speaker": _named("PA_", speaker + SPEAKERS * (subset == "dev")),
             "room": _named("R", rng.integers(9, size=len(subset))),
             "attack": np.where(genuine, "", _named("A", rng.integers(27, size=len(subset)))),
         }
@@ -43,6 +43,23 @@ def scored_table(folder: Path, trials: int, *, with_speakers: bool = True) -> di
             rows = subset == name
             _write(path, map("{} {!r}".format, table.utterance[rows].tolist(), scores[rows].tolist()))
     return {"corpus": str(folder / "table.csv"), "streams": list(STREAMS), "features": features}
+
+
+def answer_key(folder: Path, trials: int) -> list[str]:
+    """The arguments of `evaluate` for files in the form of 2021 PA, with 2.5 verification trials a trial."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rng, lines = np.random.default_rng(0), [_line_of_2021(row).split() for row in range(trials)]
+    _write(folder / "key.txt", map(" ".join, lines))
+    scores = (rng.standard_normal(trials) + 2 * (np.arange(trials) % 8 == 0)).tolist()
+    _write(folder / "scores.txt", (f"{lines[row][1]} {scores[row]!r}" for row in rng.permutation(trials)))
+    kinds = {"spoof": ["spoof"], "bonafide": ["target", *["nontarget"] * 12]}
+    with (folder / "asv-key.txt").open("w") as key, (folder / "asv.txt").open("w") as verification:
+        for row, cells in enumerate(lines):
+            for claim, kind in enumerate(kinds[cells[9]]):
+                speaker = f"PA_{(row + claim) % SPEAKERS:04d}"
+                key.write(f"{speaker} {' '.join(cells[1:9])} {kind} notrim eval\n")
+                verification.write(f"{speaker} {cells[1]} {scores[row - claim] - 4 * (claim > 0):.6f}\n")
+    return ["scores.txt", "key.txt", "--verification-scores", "asv.txt", "--verification-key", "asv-key.txt"]
 
 
 def asvspoof2019(folder: Path, share: float, recordings: Sequence[Path]) -> Path:
@@ -66,14 +83,14 @@ def asvspoof2021(folder: Path, share: float, recordings: Sequence[Path]) -> Path
     ids = [f"PA_E_{1_000_001 + row}" for row in range(round(sum(PHASE_SIZES_2021.values()) * share))]
     for part in range(7):
         _link(recordings, folder / f"ASVspoof2021_PA_eval_part{part:02d}" / "flac", ids[part::7])
-
-    def line(row: int, name: str) -> str:
-        replay = f"d{row % 6} r{row % 9} m{row % 3} s{row % 4} c{row % 5} spoof"
-        kind = replay if row % 8 else f"D{row % 6} - - - - bonafide"
-        return f"PA_{row % SPEAKERS:04d} {name} R{row % 9} M{row % 3} {kind} notrim eval"
-
-    _write(folder / "keys/PA/CM/trial_metadata.txt", map(line, range(len(ids)), ids))
+    _write(folder / "keys/PA/CM/trial_metadata.txt", map(_line_of_2021, range(len(ids))))
     return folder
+
+
+def _line_of_2021(row: int) -> str:
+    replay = f"d{row % 6} r{row % 9} m{row % 3} s{row % 4} c{row % 5} spoof"
+    kind = replay if row % 8 else f"D{row % 6} - - - - bonafide"
+    return f"PA_{row % SPEAKERS:04d} PA_E_{1_000_001 + row} R{row % 9} M{row % 3} {kind} notrim eval"
 
 
 def short_recordings(folder: Path, sizes: dict[str, int], seconds: float) -> Path:

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from replaycm.pipeline.shard_boundaries import cut
+from replaycm.pipeline.shard_boundaries import cached_size, cut
 from replaycm.pipeline.shard_files import SelectedFrames, write_shard
 
 
@@ -20,6 +20,10 @@ def test_shards_cover_the_ids_in_order_within_the_size_limits(count, size, prefi
 
 def test_shards_are_about_the_size_asked_for():
     assert 80 < 20_000 / len(cut([f"E_{number:07}" for number in range(20_000)], 100)) < 125
+
+
+def test_only_a_very_large_subset_gets_larger_shards():
+    assert [cached_size(count) for count in (1, 240_000, 240_001, 943_110)] == [1200, 1200, 2400, 4800]
 
 
 def test_removing_any_one_id_disturbs_about_one_shard():

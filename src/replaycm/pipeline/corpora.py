@@ -14,13 +14,14 @@ import numpy as np
 from replaycm.audio.listing import recordings_below
 from replaycm.corpus.replays import replay_id
 from replaycm.corpus.utterances import SIMULATED, SUBSETS, Corpus, VerificationFiles
-from replaycm.pipeline import resources, shard_boundaries
+from replaycm.pipeline import resources
 from replaycm.pipeline.code_identity import key_of
 from replaycm.pipeline.lengths import LengthGauge
 from replaycm.pipeline.lists import Labels, Originals, Recordings, copy_id
 from replaycm.pipeline.paths import PLAN
 from replaycm.pipeline.resources import AudioSize
 from replaycm.pipeline.settings import CorpusSettings, Settings
+from replaycm.pipeline.shard_boundaries import USUAL_SIZE, cached_size, cut
 from replaycm.results.corpus_table import CorpusTable, Stamp
 from replaycm.results.trials import Trials
 from replaycm.support.atomic import write_atomically
@@ -158,9 +159,11 @@ class ShardedCorpus:
     def _subset(self, name: str, rows: list[int]) -> Subset:
         ids, labels, speakers = (self._cells(column, rows) for column in ("utterance", "label", "speaker"))
         trials = Trials(self.test_name or name, ids, labels, speakers)
-        return Subset(trials, self._shards(rows) if self._with_audio else [], self._verification(name))
+        is_cached = self._settings.cache_tests or name != "eval"
+        size = self._settings.shard_size or (cached_size(len(rows)) if is_cached else USUAL_SIZE)
+        return Subset(trials, self._shards(rows, size) if self._with_audio else [], self._verification(name))
 
-    def _shards(self, rows: list[int]) -> list[Shard]:
+    def _shards(self, rows: list[int], size: int) -> list[Shard]:
         replayed = self.source.replayed
         if replayed:
             rows = [row for row in rows if not self._columns[SIMULATED][row]]
@@ -169,7 +172,7 @@ class ShardedCorpus:
         stored = [
             self._shard(part[shard], gauge)
             for part in self._by_part(rows)
-            for shard in shard_boundaries.cut(self._cells("utterance", part), self._settings.shard_size)
+            for shard in cut(self._cells("utterance", part), size)
         ]
         return stored + [
             shard.derived(originals=Originals(ids))
@@ -204,7 +207,7 @@ class ShardedCorpus:
         return VerificationFiles(str(Path(file).expanduser()))
 
 
-def sound_shards(folder: str | None, setting: str, shard_size: int) -> list[Shard]:
+def sound_shards(folder: str | None, setting: str, shard_size: int | None) -> list[Shard]:
     """A folder of impulse responses or of noise. Of several channels, the first is taken."""
     if folder is None:
         return []
@@ -222,7 +225,7 @@ def sound_shards(folder: str | None, setting: str, shard_size: int) -> list[Shar
             gauge=gauge,
             is_speech=False,
         )
-        for part in shard_boundaries.cut(ids, shard_size)
+        for part in cut(ids, shard_size or USUAL_SIZE)
     ]
 
 

@@ -136,8 +136,10 @@ class Jobs:
         return found
 
     def _recipe(self, wildcards: Any) -> Recipe:
+        if recipe := self._recipes.get(wildcards.cache_key):
+            return recipe
         with reported_errors():
-            return self._recipes.get(wildcards.cache_key) or Recipe.read(wildcards.cache_key)
+            return Recipe.read(wildcards.cache_key)
 
     def input(self, name: str) -> Callable[[Any], list[str]]:
         # A list is named by its content, so its age says nothing.

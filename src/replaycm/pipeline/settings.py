@@ -94,7 +94,7 @@ class Settings(CorpusSettings):
         Annotated[float, Ge(1000)] | Literal["auto", "always"] | None, WrapValidator(_one_complaint)
     ] = "auto"
     sample_rate: Annotated[int, Ge(8000), Le(96000)] = 16000
-    shard_size: Annotated[int, Ge(2), Le(100_000)] = 1200
+    shard_size: Annotated[int, Ge(2), Le(100_000)] | None = None
     cache_tests: bool = True
     check_disk: bool = True
     verification_scores: VerificationScores = field(default_factory=VerificationScores)

@@ -5,6 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+USUAL_SIZE = 1200
+MOST_CACHED_SHARDS = 200  # of one subset: each takes ten jobs or so, and Snakemake slows as they wait
+
+
+def cached_size(count: int) -> int:
+    """Doubled, and not raised step by step, since each change recomputes every shard."""
+    size = USUAL_SIZE
+    while count > size * MOST_CACHED_SHARDS:
+        size *= 2
+    return size
+
 
 def cut(ids: Sequence[str], size: int) -> list[slice]:
     """Shards of about `size`, and at most twice that.

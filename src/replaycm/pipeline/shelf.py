@@ -17,7 +17,7 @@ from replaycm.support.serialising import to_json
 # Listed this way round, a new setting can only cause a second reading, and never a wrong one.
 _NO_BEARING = (
     *("experiment", "streams", "features", "select", "miss_rate", "cohort", "seed"),
-    *("stress", "augment", "trim", "level", "band_edge_hz", "cache_tests", "check_disk"),
+    *("stress", "augment", "trim", "level", "band_edge_hz", "check_disk"),
 )
 
 
