@@ -39,8 +39,9 @@ def demands(jobs: Jobs, outputs: Iterable[str], at_once: int) -> list[Demand]:
         if sizes := jobs.sizes(path):
             needed[Path(path).parent] += 0 if Path(path).exists() else round(sizes.kept)
             needed[RESULTS] += round(sizes.published)
-            scratch.append(round(sizes.scratch))
-    needed[SCRATCH] = sum(sorted(scratch, reverse=True)[:at_once])
+            scratch += [sizes.scratch] if sizes.scratch else []
+    if scratch:  # the largest job, beside average ones
+        needed[SCRATCH] = round(max(scratch) + (min(at_once, len(scratch)) - 1) * sum(scratch) / len(scratch))
     found: dict[int, Demand] = {}
     for folder, size in sorted(needed.items()):
         place = next(one for one in (folder, *folder.parents) if one.exists())
