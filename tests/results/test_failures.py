@@ -66,7 +66,7 @@ def test_tables_2_and_3_say_what_they_skip_and_their_files_have_the_intervals(ma
         assert f"{float(row['eval_accuracy']):.2f} {rank} {why}" in shown
 
 
-@pytest.mark.parametrize("by_speaker", [False, True])
+@pytest.mark.parametrize("speaker_count", [1, 12, 600])
 @pytest.mark.parametrize(
     ("lives", "spoofs", "gap", "decimals"),
     [
@@ -78,13 +78,13 @@ def test_tables_2_and_3_say_what_they_skip_and_their_files_have_the_intervals(ma
         (500, 500, 2, 0),
     ],
 )
-def test_the_quick_interval_is_that_of_the_full_bootstrap(lives, spoofs, gap, decimals, by_speaker):
+def test_the_quick_interval_is_that_of_the_full_bootstrap(lives, spoofs, gap, decimals, speaker_count):
     rng, genuine = np.random.default_rng(0), np.arange(lives + spoofs) < lives
-    speakers = np.arange(len(genuine)) % 12
-    scores = (rng.normal(size=len(genuine)) + gap * genuine + rng.normal(0, 0.3, 12)[speakers]).round(
-        decimals
-    )
-    names = list(map(str, speakers)) if by_speaker else None
+    speakers = np.arange(len(genuine)) % speaker_count
+    scores = (
+        rng.normal(size=len(genuine)) + gap * genuine + rng.normal(0, 0.3, speaker_count)[speakers]
+    ).round(decimals)
+    names = list(map(str, speakers))
     bootstrap = Bootstrap(genuine, names)
     full, quick = bootstrap.interval(bootstrap.eers([scores])[0]), eer_interval(scores, genuine, names)
     assert quick.estimate == pytest.approx(replaycm.eer(scores[genuine], scores[~genuine]))
