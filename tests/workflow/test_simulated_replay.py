@@ -55,6 +55,7 @@ def test_a_folder_of_live_speech_gives_a_system_that_tells_it_from_its_replays(t
     for said in (made.closing_table, made.page):
         assert "32 spoofs are simulated" in said and "all 32 recordings count as live" in said
     assert "figures/spectrograms.pdf" not in made.files  # it would show a replay's original as the replay
+    assert "no spectrograms, since every replay in train is simulated" in made.text("audio")
 
 
 def test_each_copy_of_a_replay_has_its_own_attack_and_then_the_same_chain_as_live_speech(tmp_path):
