@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from latex import compile_tables
-from results.experiments import Made, audio_config, score_config, trials
+from results.experiments import Made, audio_config, score_config, trials, write_table
 
 pytestmark = pytest.mark.slow
 
@@ -58,6 +58,18 @@ def test_a_report_on_2017_from_score_streams_alone_prints_its_conditions(referen
     assert page.is_visible("#condition5_configuration")
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert not page.is_visible("#condition5_configuration")
+
+
+def test_a_report_of_many_streams_with_long_names(tmp_path, checked):
+    rows = [
+        row | {"where it was recorded": f"{'Ванная' * (1 + n // 2 % 9)} ≥ 2 m"}
+        for n, row in enumerate(trials(dev=40, eval=180))
+    ]
+    config = score_config(tmp_path, rows, {f"a_stream_with_name_{n}": lambda row: 0 for n in range(8)})
+    config["tests"] = {"far": write_table(tmp_path / "far", trials(eval=180))}
+    for stream in config["features"].values():
+        stream["tests"] = {"far": stream["eval"]}
+    assert checked(Made(tmp_path, config)).column("#beyond_by_stream", "Test set") == ["eval", "far"]
 
 
 def test_the_filter_takes_the_starts_of_names_and_holds_after_going_back(tmp_path, checked):
