@@ -3,6 +3,7 @@ import shutil
 from contextlib import chdir
 
 import pytest
+import yaml
 from harness import eer_table, replaycm, snakemake
 from results.experiments import run_jobs, score_config, trials
 
@@ -84,3 +85,17 @@ def test_an_unknown_name_lists_the_known_ones(finished, monkeypatch):
     monkeypatch.chdir(finished)
     with pytest.raises(InputError, match=r"results/befor holds no .* after, before"):
         main(["befor", "after"])
+
+
+def test_a_system_that_they_do_not_share_is_refused(copy):
+    with pytest.raises(InputError, match="share no score file of that name"):
+        main(["before", str(copy)], ["raw-sam"])
+
+
+def test_each_of_several_is_set_against_the_first(copy, capsys):
+    settings = yaml.safe_load((copy / "settings.yaml").read_text())
+    (copy / "settings.yaml").write_text(yaml.safe_dump(settings | {"augment": {"copies": 1}}))
+    main(["before", "after", str(copy)])
+    output = capsys.readouterr().out
+    assert "augment.copies: unset in A, unset in B, 1 in C" in output
+    assert (output.count("B - A"), output.count("C - A"), output.count("raw-changed")) == (2, 2, 2)

@@ -77,6 +77,7 @@ def test_folders_stand_for_speakers_in_a_table_without_them(tmp_path):
         assert (
             fold.utterances.groupby(fold.utterances.path.str.split("/").str[-2]).subset.nunique().max() == 1
         )
+        assert "by folder" in fold.notices[0] and "If folders share a voice" in fold.notices[1]
 
 
 def test_without_speakers_a_replay_stays_with_its_original(tmp_path):

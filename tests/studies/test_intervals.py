@@ -1,11 +1,13 @@
 """Do the intervals hold their 95%? Worlds in which the true difference is known are drawn many times."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm, ttest_rel
 
-from replaycm.cli.compare import Side, _comparison
+from replaycm.cli.compare import Side, _finding
 from replaycm.corpus.folds import subset_of
 from replaycm.metrics import intervals
 from replaycm.metrics.repeats import seed_margin
@@ -73,12 +75,19 @@ def test_single_runs_do_not_hold_it_and_say_so():
         sides = (
             Side(letter, "", own, runs) for letter, own, runs in zip("AB", settings, misled[0], strict=True)
         )
-        return _comparison(*sides, changes_only=False)[3]
+        return _finding(*sides, Pairing(*misled[0], "eval").differences()["selected"])
 
     assert finding({"trim": True}, {"trim": False}).endswith("is better, leaving training noise out")
     assert finding({"gmm.seed": 0}, {"gmm.seed": 1}).endswith(
         "only a seed differs, so this is training noise"
     )
+    assert "is better" in finding({"seed": 0, "augment": None}, {"seed": 1, "augment.copies": 1})
+
+
+def test_a_single_run_borrows_no_certainty_from_seeds_that_do_nothing():
+    (single,), (steady,) = seeded_sides(np.random.default_rng(0), trials_of(80), (2, 2), (1, 1))
+    repeated = [replace(steady, key=RunKey({}, seed)) for seed in range(3)]
+    assert not Pairing([single], repeated, "eval").differences()["selected"].has_training_noise
 
 
 def test_a_real_difference_is_still_found():

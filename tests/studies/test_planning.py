@@ -80,7 +80,13 @@ def test_a_name_with_dots_and_a_switch_take_their_values():
 
 def test_experiments_and_studies_go_together():
     run = Run(
-        {"seeds": 2, "experiments": {"one": {"seeds": None}, "many": {"vary": {"trim": [True, False]}}}}
+        {
+            "seeds": 2,
+            "experiments": {
+                "one": {"seeds": None, "folds": False},
+                "many": {"vary": {"trim": [True, False]}},
+            },
+        }
     )
     assert (list(run.experiments), len(run.studies["many"].runs)) == (["one"], 4)
 
@@ -92,6 +98,8 @@ def test_experiments_and_studies_go_together():
         ({"vary": {"features.mfs.width": [3, 1]}}, r"run with features.mfs.width=1: features.mfs.width"),
         ({"vary": {"features.lfs.width": [2, 3]}}, "2 and 3 give the same experiment"),
         ({"vary": {"trim": [True, True]}}, "same experiment"),
+        ({"vary": {"lcnn.steps": [100, 200]}}, "same experiment"),
+        ({"vary": {"corpus": ["a.csv", "b.csv"]}, "experiment": None}, "Set experiment"),
         ({"vary": {"trim": []}}, "no values"),
         ({"vary": ["trim"]}, "give each setting its values"),
         ({"vary": {"seed": [1, 2]}}, "Set seeds"),
@@ -106,8 +114,9 @@ def test_experiments_and_studies_go_together():
     ],
 )
 def test_a_wrong_study_is_refused(config, changes, message):
+    _, rules = planned({})
     with pytest.raises(InputError, match=message):
-        Study(config | changes).check()
+        Study(config | changes).planned(rules.contents_of, rules.JOBS)
 
 
 def test_too_many_jobs_are_refused_with_their_number(config, monkeypatch):

@@ -60,32 +60,48 @@ def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield f"{prefix}{key}", value
 
 
+def _differing(sides: list[Side]) -> dict[str, dict[str, Any]]:
+    """Each side's value of the settings that differ, apart from those of a stream that it lacks."""
+
+    def applies(key: str, side: Side) -> bool:
+        own = (f"features.{name}." for name in side.settings.get("streams", ()))
+        return not key.startswith("features.") or key.startswith(tuple(own))
+
+    differing = {}
+    for key in dict.fromkeys(key for side in sides for key in side.settings):
+        values = {side.letter: side.settings.get(key) for side in sides if applies(key, side)}
+        if len(set(map(str, values.values()))) > 1:
+            differing[key] = values
+    return differing
+
+
 def _introduction(sides: list[Side]) -> Iterator[str]:
     yield from (f"{side.letter}: {side.title}" for side in sides)
-    for key in dict.fromkeys(key for side in sides for key in side.settings):
-        values = {side.letter: side.settings[key] for side in sides if key in side.settings}
-        if len(set(map(str, values.values()))) > 1:
-            yield f"{key}: {', '.join(f'{value} in {letter}' for letter, value in values.items())}"
+    for key, values in _differing(sides).items():
+        said = (f"{'unset' if value is None else value} in {letter}" for letter, value in values.items())
+        yield f"{key}: {', '.join(said)}"
 
 
 def _method(a: Side, b: Side, pairing: Pairing) -> str:
     if pairing.folds > 1:
         return f"paired by fold, with the spread of the {pairing.folds} folds"
-    sampling = f"paired bootstrap over {pairing.unit}"
-    if not pairing.has_training_noise:
+    sampling, single = (
+        f"paired bootstrap over {pairing.unit}",
+        [side for side in (a, b) if len(side.runs) == 1],
+    )
+    if len(single) == 2:
         return sampling
-    single = "".join(side.letter for side in (a, b) if len(side.runs) == 1)
-    return f"{sampling}, with the spread of the seeds" + f", taken to hold for {single} too" * bool(single)
+    borrowed = "".join(f", taken to hold for {side.letter} too" for side in single)
+    return f"{sampling}, with the spread of the seeds{borrowed}"
 
 
-def _finding(a: Side, b: Side, difference: Difference, pairing: Pairing) -> str:
+def _finding(a: Side, b: Side, difference: Difference) -> str:
     if difference.low <= 0 <= difference.high:
         return "no clear difference"
     verdict = f"{b.letter if difference.high < 0 else a.letter} is better"
-    if pairing.has_training_noise:
+    if difference.has_training_noise:
         return verdict
-    differing = [key for key, value in a.settings.items() if b.settings.get(key, value) != value]
-    if differing and all(TRAINING_SEED.fullmatch(key) for key in differing):
+    if (differing := _differing([a, b])) and all(map(TRAINING_SEED.fullmatch, differing)):
         return "only a seed differs, so this is training noise"
     return f"{verdict}, leaving training noise out"
 
@@ -107,42 +123,39 @@ def _table(a: Side, b: Side, pairing: Pairing, *, changes_only: bool) -> Iterato
     yield f"{'EER in percent':{width}}{a.letter:>8}{b.letter:>8}{f'{b.letter} - A':>8}  {'95% interval':>16}"
     for name, one in differences.items():
         figures = f"{one.first:8.2f}{one.second:8.2f}{one.change:+8.2f}  {one.low:+6.2f} to {one.high:+6.2f}"
-        yield f"{name:{width}}{figures}  {_finding(a, b, one, pairing)}"
+        yield f"{name:{width}}{figures}  {_finding(a, b, one)}"
     for name, one in differences.items():
         for side in (side for side, is_backwards in zip((a, b), one.backwards, strict=True) if is_backwards):
             yield f"Note: in {side.letter}, {name} {BACKWARDS}."
 
 
-def _comparison(a: Side, b: Side, *, changes_only: bool) -> list[str]:
+def _pairings(a: Side, b: Side) -> list[Pairing]:
     if a.folds != b.folds:
         raise InputError(
             f"They have {a.folds} and {b.folds} folds, so their trials cannot be paired. Give both the same "
             "folds."
         )
     shared = [name for name in a.runs[0].trials if all(name in run.trials for run in (*a.runs, *b.runs))]
-    lines, is_compared = [], False
-    for subset in sorted(shared, key=lambda name: (name != "eval", name == "dev")):
-        pairing = Pairing(a.runs, b.runs, subset)
+    return [
+        Pairing(a.runs, b.runs, name)
+        for name in sorted(shared, key=lambda name: (name != "eval", name == "dev"))
+    ]
+
+
+def _comparison(a: Side, b: Side, pairings: list[Pairing], *, changes_only: bool) -> Iterator[str]:
+    for pairing in pairings:
         if any(pairing.unpaired):
             rest = (
                 f"Only the {pairing.trials:,} in both are compared"
                 if pairing.is_measurable
                 else "It is left out"
             )
-            lines += [
-                "",
-                f"Note: the labelled trials of {subset} differ: {pairing.unpaired[0]:,} are only in "
-                f"{a.letter} and {pairing.unpaired[1]:,} only in {b.letter}. {rest}.",
-            ]
+            yield (
+                f"\nNote: the labelled trials of {pairing.subset} differ: {pairing.unpaired[0]:,} are only "
+                f"in {a.letter} and {pairing.unpaired[1]:,} only in {b.letter}. {rest}."
+            )
         if pairing.is_measurable:
-            lines += ["", *_table(a, b, pairing, changes_only=changes_only)]
-            is_compared = True
-    if not is_compared:
-        raise InputError(
-            "They share no dev or eval trials of both classes, so nothing can be paired. Compare "
-            "experiments on the same corpus."
-        )
-    return lines
+            yield from ("", *_table(a, b, pairing, changes_only=changes_only))
 
 
 def _cautions(sides: list[Side]) -> Iterator[str]:
@@ -164,8 +177,15 @@ def main(names: list[str], systems: list[str] | None = None) -> None:
     ]
     if len(sides) < 2:
         raise InputError(f"{names[0]} has nothing to be compared with. Name another experiment or study.")
-    lines = list(_introduction(sides))
+    first, lines, is_compared = sides[0], list(_introduction(sides)), False
     for side in sides[1:]:
-        with errors_in(f"{sides[0].title.partition(';')[0]} and {side.title.partition(';')[0]}"):
-            lines += _comparison(sides[0], side, changes_only=len(sides) > 2 and not systems)
+        with errors_in(f"{first.title.partition(';')[0]} and {side.title.partition(';')[0]}"):
+            pairings = _pairings(first, side)
+        lines += _comparison(first, side, pairings, changes_only=len(sides) > 2 and not systems)
+        is_compared |= any(pairing.is_measurable for pairing in pairings)
+    if not is_compared:
+        raise InputError(
+            "They share no dev or eval trials of both classes, so nothing can be paired. Compare experiments "
+            "with the same corpus and split."
+        )
     print("\n".join([*lines, "", *_cautions(sides)]).rstrip())

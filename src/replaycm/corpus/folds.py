@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from replaycm.corpus.folder_names import file_names, speaker_folders
 from replaycm.corpus.options import CorpusOptions
-from replaycm.corpus.splitting import FEWEST_RECORDINGS, SplitNotice, draw, plain_name
+from replaycm.corpus.splitting import FEWEST_RECORDINGS, SplitNotice, Unsplit, draw
 from replaycm.corpus.utterances import Corpus
 from replaycm.corpus.vocabulary import label_meanings
 from replaycm.support.errors import InputError
@@ -35,10 +35,12 @@ def in_fold(corpus: Corpus, options: CorpusOptions, fold: int, folds: int) -> Co
     table = corpus.utterances[corpus.utterances["label"] != ""].reset_index(drop=True)
     ids, labels, speakers = (table[name].tolist() for name in ("utterance", "label", "speaker"))
     paths = table["path"].tolist()
+    unit = "speaker" if any(speakers) and corpus.kind != "folder" else "folder"
     if not any(speakers):
         start = len(os.path.commonpath({path.rpartition("/")[0] or "/" for path in paths if path} or "/"))
         speakers = speaker_folders([path[start:] for path in paths], labels, label_meanings(options.labels))
-    parts, notices = _parts(corpus.title, labels, speakers, file_names(paths), folds, options.split.seed)
+    recordings = Unsplit(corpus.title, ids, labels, speakers, file_names(paths), unit)
+    parts, notices = _parts(recordings, folds, options.split.seed)
     if unlabelled := len(corpus.utterances) - len(table):
         notices.append(f"{unlabelled:,} recordings have no label, and are in no fold.")
     table["subset"] = [subset_of(part, fold, folds) for part in parts]
@@ -54,23 +56,31 @@ def in_fold(corpus: Corpus, options: CorpusOptions, fold: int, folds: int) -> Co
     )
 
 
-def _parts(
-    title: str, labels: list[str], speakers: list[str], names: list[str], folds: int, seed: int
-) -> tuple[list[int], list[str]]:
-    by_file = [f"file {plain_name(name)}" for name in names]  # a replay often has its original's name
-    by_speaker = [
-        f"speaker {plain_name(name)}" if name else file for name, file in zip(speakers, by_file, strict=True)
-    ]
+def _parts(recordings: Unsplit, folds: int, seed: int) -> tuple[list[int], list[str]]:
+    title, labels, speakers, unit = (
+        str(recordings.source),
+        recordings.labels,
+        recordings.speakers,
+        recordings.unit,
+    )
+    by_speaker, by_file = recordings.groups()
     done = f"The recordings were dealt into {folds} folds by {{}}, whatever subsets the corpus names."
     if any(speakers):
         if parts := _dealt(by_speaker, labels, parts_for(folds), seed):
-            doubt = (
-                f"{speakers.count(''):,} have no speaker and went by file, so the figures may be optimistic."
-            )
-            return parts, [done.format("speaker"), *[doubt] * (not all(speakers))]
-        _refuse_if_fewer_would_do(title, "speakers", by_speaker, labels, folds, seed)
+            notices = [done.format(unit)]
+            if unit == "folder":
+                notices.append(
+                    "Each folder is taken for a speaker. If folders share a voice, the figures are "
+                    "optimistic."
+                )
+            if unknown := speakers.count(""):
+                notices.append(
+                    f"{unknown:,} have no {unit} and went by file, so the figures may be optimistic."
+                )
+            return parts, notices
+        _refuse_if_fewer_would_do(title, f"{unit}s", by_speaker, labels, folds, seed)
     if parts := _dealt(by_file, labels, parts_for(folds), seed):
-        reason = "Too few speakers have each class" if any(speakers) else "No speakers are named"
+        reason = f"Too few {unit}s have each class" if any(speakers) else "No speakers are named"
         doubt = f"{reason}, so a voice may be in several folds, and the figures are optimistic."
         return parts, [done.format("file"), doubt]
     _refuse_if_fewer_would_do(title, "recordings", by_file, labels, folds, seed)
@@ -78,7 +88,7 @@ def _parts(
 
 
 def _refuse_if_fewer_would_do(
-    title: str, unit: str, groups: list[str], labels: list[str], folds: int, seed: int
+    title: str, unit: str, groups: list[str], labels: Sequence[str], folds: int, seed: int
 ) -> None:
     for fewer in range(parts_for(folds) - 1, FEWEST_PARTS - 1, -1):
         if _dealt(groups, labels, fewer, seed):

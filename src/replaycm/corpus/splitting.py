@@ -35,12 +35,18 @@ class SplitNotice(str):
 class Unsplit:
     """What is to be split. `speakers` may be folders, and are empty where unknown."""
 
-    source: Path
+    source: Path | str
     ids: Sequence[str]
     labels: Sequence[str]
     speakers: Sequence[str]
     names: Sequence[str]  # of the files; a replay often has the name of its original
     unit: str = "speaker"
+
+    def groups(self) -> tuple[list[str], list[str]]:
+        """Each recording's group: by speaker, as far as they are known, and by the file's name."""
+        by_file = [f"file {_plain(name)}" for name in self.names]
+        pairs = zip(self.speakers, by_file, strict=True)
+        return [f"speaker {_plain(name)}" if name else file for name, file in pairs], by_file
 
 
 def complete_subsets(
@@ -69,12 +75,11 @@ def complete_subsets(
 def _split(
     recordings: Unsplit, shares: dict[str, float], seed: int, earlier: Mapping[str, str], subject: str
 ) -> tuple[list[str], list[str]]:
-    unit, speakers = recordings.unit, [plain_name(speaker) for speaker in recordings.speakers]
-    by_file = [f"file {plain_name(name)}" for name in recordings.names]
+    unit, speakers = recordings.unit, [_plain(speaker) for speaker in recordings.speakers]
+    by_speaker, by_file = recordings.groups()
     groupings = {"file": by_file}
     if (known := len(set(speakers) - {""})) >= len(shares):
-        pairs = zip(speakers, by_file, strict=True)
-        groupings = {unit: [f"speaker {name}" if name else file for name, file in pairs]} | groupings
+        groupings = {unit: by_speaker} | groupings
     before = [earlier.get(name, "") for name in recordings.ids]
     for way, groups in groupings.items():
         placed = _place(groups, recordings.labels, shares, seed, before) if any(before) else None
@@ -108,7 +113,7 @@ def _split(
     )
 
 
-def plain_name(name: str) -> str:
+def _plain(name: str) -> str:
     """The same for Zoë and zoë, however the file system spells the accent."""
     return unicodedata.normalize("NFC", name).casefold()
 

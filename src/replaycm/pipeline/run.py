@@ -17,7 +17,7 @@ from replaycm.pipeline.paths import CACHE, RESULTS, lock_cache
 from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
 from replaycm.pipeline.scratch import clear_scratch
 from replaycm.pipeline.shelf import Shelf
-from replaycm.pipeline.study import STUDY_SETTINGS, Study, is_study
+from replaycm.pipeline.study import Study, is_study, of_one_run
 from replaycm.results.study.runs import RunKey
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import reported_errors
@@ -146,13 +146,9 @@ def _load(config: Mapping[str, Any], shelf: Shelf, is_worker: bool) -> dict[str,
     experiments: dict[str, Experiment | Study] = {}
     for own in experiment_configs(config):
         with errors_in(f"experiments.{own['experiment']}" if config.get("experiments") else ""):
-            experiment: Experiment | Study
-            if is_study(own):
-                experiment = Study(own, shelf)
-                if not is_worker:
-                    experiment.check()
-            else:
-                experiment = Experiment({key: own[key] for key in own if key not in STUDY_SETTINGS}, shelf)
+            experiment = Study(own, shelf) if is_study(own) else Experiment(of_one_run(own), shelf)
+            if isinstance(experiment, Study) and not is_worker:
+                _ = experiment.runs  # checks their settings
         if experiment.name.lower() in map(str.lower, experiments):
             raise InputError(f"experiments: {experiment.name} is there twice. Rename one.")
         experiments[experiment.name] = experiment

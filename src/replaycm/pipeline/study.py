@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from annotated_types import Ge
 
 from replaycm.pipeline import resources
 from replaycm.pipeline.config import is_unset, with_setting
+from replaycm.pipeline.contents import Contents
 from replaycm.pipeline.experiment import NOT_SHOWN, Experiment, experiment_name
 from replaycm.pipeline.jobs import Jobs
 from replaycm.pipeline.settings import Folds, load_settings
@@ -24,8 +25,6 @@ from replaycm.support.errors import InputError, errors_in
 from replaycm.support.sections import Section
 from replaycm.support.validation import validated
 
-T = TypeVar("T")
-STUDY_SETTINGS = ("vary", "seeds")
 MAX_RUNS = 1000
 MAX_JOBS = 20_000  # past this, Snakemake spends longer on scheduling than the jobs take
 _SMALLER = "Give fewer values, seeds or folds, or divide it into studies that you run one after another"
@@ -53,13 +52,21 @@ def is_study(config: Mapping[str, Any]) -> bool:
     return all_folds or bool(_varied(config.get("vary"))) or not is_unset(config.get("seeds"))
 
 
+def of_one_run(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the settings that only a study has."""
+    dropped = ["vary", "seeds", *(key for key in ("folds", "fold") if is_unset(config.get(key)))]
+    return {key: value for key, value in config.items() if key not in dropped}
+
+
 class Study:
     def __init__(self, config: Mapping[str, Any], shelf: Shelf | None = None) -> None:
-        """Raises `InputError` for one with too many runs. Their own settings are checked by `check`."""
+        """Raises `InputError` for one with too many runs. Their own settings are checked in `runs`."""
         self._config, self._shelf = config, shelf or Shelf()
-        self._shared = {key: value for key, value in config.items() if key not in STUDY_SETTINGS}
+        self._shared = of_one_run(config)
         self.varied = _varied(config.get("vary"))
-        repeats = validated(_Repeats, {key: config.get(key) for key in ("seeds", "folds")})
+        repeats = validated(
+            _Repeats, {key: config[key] for key in ("seeds", "folds") if not is_unset(config.get(key))}
+        )
         self._seeds = repeats.seeds or 1
         self._folds = repeats.folds if is_unset(config.get("fold")) else None
         sizes = [math.prod(map(len, self.varied.values())), self._seeds, self._folds or 1]
@@ -73,6 +80,8 @@ class Study:
         self._settings = load_settings(own)
         self.name, self.source = experiment_name(self._settings), self._settings.source
         self.is_named = self._settings.experiment is not None
+        if "corpus" in self.varied and not self.is_named:
+            raise InputError("vary.corpus: no one corpus can name this study. Set experiment to a name.")
 
     @cached_property
     def runs(self) -> list[tuple[RunKey, Experiment]]:
@@ -112,19 +121,7 @@ class Study:
             {key: value for key, value in self.resolved().items() if key not in NOT_SHOWN},
         )
 
-    def check(self) -> None:
-        """Every run's settings, and that each varied value makes a difference somewhere."""
-        settings = [(key.values, experiment.resolved()) for key, experiment in self.runs]
-        for name, values in self.varied.items():
-            runs_of = [[resolved for own, resolved in settings if own[name] == value] for value in values]
-            for (one, first), (other, second) in combinations(zip(values, runs_of, strict=True), 2):
-                if first == second:
-                    raise InputError(
-                        f"vary.{name}: {one} and {other} give the same experiment. Drop one or, if this "
-                        "feature is not in use, add it to streams."
-                    )
-
-    def planned(self, plan: Callable[[Experiment], T], jobs: Jobs) -> list[tuple[RunKey, T]]:
+    def planned(self, plan: Callable[[Experiment], Contents], jobs: Jobs) -> list[tuple[RunKey, Contents]]:
         """What `plan` gives for each run. Stops as soon as the jobs are too many."""
         before, planned = len(jobs), []
         for key, experiment in self.runs:
@@ -135,7 +132,20 @@ class Study:
                     f"vary, seeds and folds: the study has {self._size}. The first {len(planned):,} take "
                     f"{count:,} jobs, and the limit is {MAX_JOBS:,}. {_SMALLER}, or raise shard_size."
                 )
+        self._refuse_idle_values(planned)
         return planned
+
+    def _refuse_idle_values(self, planned: list[tuple[RunKey, Contents]]) -> None:
+        for name, values in self.varied.items():
+            seen: dict[tuple[str, ...], Any] = {}
+            for value in values:
+                tables = tuple(contents.tables for key, contents in planned if key.values[name] == value)
+                if tables in seen:
+                    raise InputError(
+                        f"vary.{name}: {seen[tables]} and {value} give the same experiment. Drop one, or see "
+                        "that a stream in streams uses this setting."
+                    )
+                seen[tables] = value
 
     def _combinations(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.varied, values, strict=True)) for values in product(*self.varied.values()))
@@ -167,4 +177,4 @@ def _varied(vary: Any) -> dict[str, list[Any]]:
             raise InputError(f"vary.{name}: this cannot be varied. {cure}.")
         if not values:
             raise InputError(f"vary.{name}: there are no values. List some, as in [2, 3, 5].")
-    return varied
+    return json.loads(json.dumps(varied, default=str))  # YAML makes dates of some text

@@ -52,6 +52,7 @@ class Difference(NamedTuple):
     change: float
     low: float
     high: float
+    has_training_noise: bool  # whether the interval includes it
     backwards: tuple[bool, bool]  # whether some run of each side ranks the classes backwards
 
 
@@ -89,11 +90,6 @@ class Pairing:
     def unit(self) -> str:
         return "speakers" if all(one.unit == "speakers" for one in self._bootstraps) else "trials"
 
-    @property
-    def has_training_noise(self) -> bool:
-        """Whether the intervals include it."""
-        return self.folds > 1 or max(map(len, self.seeds)) > 1
-
     def differences(self) -> dict[str, Difference]:
         """For each system that every run has."""
         runs = [run for fold in self._folds for side in fold.sides for run in side]
@@ -102,6 +98,8 @@ class Pairing:
             for name in runs[0].scores[self.subset]
             if all(name in run.scores[self.subset] for run in runs)
         ]
+        if not systems:
+            return {}
         eers, nearest = map(
             np.stack, zip(*(self._eers(fold, systems) for fold in range(self.folds)), strict=True)
         )
@@ -137,6 +135,8 @@ class Pairing:
             sampling = np.linalg.norm(list(map(_margin, self._bootstraps, *means))) / self.folds
             margin = max(training, sampling)
         change = float(by_fold.mean())
+        # A single run borrows the other side's spread, unless seeds do nothing there.
+        is_whole = self.folds > 1 or min(map(len, self.seeds)) > 1 or training > 1e-9
         is_first, is_second = (
             one.max() > BACKWARDS_EER for one in np.split(nearest, [len(self.seeds[0])], axis=1)
         )
@@ -146,6 +146,7 @@ class Pairing:
             change,
             change - margin,
             change + margin,
+            is_whole,
             (is_first, is_second),
         )
 

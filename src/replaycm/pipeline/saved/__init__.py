@@ -28,7 +28,7 @@ def load_experiment(folder: str | PathLike[str]) -> SavedExperiment | SavedStudy
             f"which has {known}."
         )
     published, cached = Published(FolderFiles(found.absolute()), found), CachedRuns(found)
-    if not (found / "eer.csv").is_file():
+    if cached.is_study:
         return SavedStudy(published, cached)
     with published.reading(SETTINGS) as content:
         settings = dict(yaml.safe_load(content))

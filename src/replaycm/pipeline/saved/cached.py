@@ -22,6 +22,7 @@ class CachedRuns:
         caches = [path.parent / CACHE.name for path in (folder.absolute(), folder.resolve())]
         self._cache = next(filter(Path.is_dir, caches), caches[0])
         self._manifest = Manifest.read(folder / MANIFEST)
+        self.is_study = "runs.csv" in self._manifest.names
 
     @cached_property
     def runs(self) -> list[tuple[RunKey, Contents]]:

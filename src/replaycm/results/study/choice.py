@@ -25,11 +25,11 @@ class Choice:
 
 
 def is_choosable(setting: str) -> bool:
-    return setting.partition(".")[0] not in DATA_SETTINGS
+    return setting.partition(".")[0] not in DATA_SETTINGS and not setting.endswith(".seed")
 
 
 def choices(study: FinishedStudy, system: str) -> list[Choice]:
-    """One for each set of data, where there is something to choose from."""
+    """One for each value of the other settings, where there is something to choose from."""
     rivals: dict[str, list[int]] = {}
     for combination, values in enumerate(study.combinations):
         if study.summary.get((combination, system, "dev"), {}).get("runs") == study.repeats:

@@ -23,7 +23,9 @@ class StudyReport:
         self.notices = notices
         self.verdict = [self._sentence(choice) for choice in tables.choices if choice.system == SELECTED]
         if fixed := [name for name in self.study.varied if not is_choosable(name)]:
-            self.verdict.append(f"Dev makes no choice of {' or '.join(fixed)}, which changes its own trials.")
+            self.verdict.append(
+                f"Dev makes no choice of {' or '.join(fixed)}: it judges neither data nor seeds."
+            )
         if len(self.study.combinations) == 1 and (subset := self.study.held_out):
             row = self.study.summary[0, SELECTED, subset]
             self.verdict.append(

@@ -18,7 +18,11 @@ class RunKey:
 
 def value_text(value: Any) -> str:
     """As a config would have it."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")
+    return (
+        value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, default=str).replace('"', "")
+    )
 
 
 def described(values: Mapping[str, Any]) -> str:
