@@ -117,14 +117,23 @@ class Familiarity:
         centre, covariance, limit = _fitted(rows, np.asarray(groups), gaussian)
         return cls(centre, covariance, max(limit, training.limit if training else UNKNOWN_LIMIT))
 
+    def is_doubted(self, traits: np.ndarray) -> np.ndarray:
+        """For each row of traits, whether `doubt` has a reason."""
+        deviations = traits[:, COMPARED] - self.centre
+        is_usual = _distance_parts(deviations, self.covariance).sum(axis=1) <= self.limit
+        return failed_speech_tests(traits).any(axis=1) | self._is_upsampled(deviations) | ~is_usual
+
+    def _is_upsampled(self, deviations: np.ndarray) -> np.ndarray:
+        spread = np.sqrt(self.covariance[ABOVE_TELEPHONE, ABOVE_TELEPHONE])
+        return deviations[..., ABOVE_TELEPHONE] < -EMPTY_DEVIATIONS * spread
+
     def doubt(self, traits: np.ndarray) -> str | None:
         """Why a decision on the recording with these traits would be a guess, or None if it would not."""
         for test, failed in zip(SPEECH_TESTS.values(), failed_speech_tests(traits), strict=True):
             if failed:
                 return f"The recording sounds like {test.otherwise}, not speech. Give one of clear speech."
         deviations = traits[COMPARED] - self.centre
-        spreads = np.sqrt(self.covariance.diagonal())
-        if deviations[ABOVE_TELEPHONE] < -EMPTY_DEVIATIONS * spreads[ABOVE_TELEPHONE]:
+        if self._is_upsampled(deviations):
             return _UNLIKE + _UPSAMPLED
         parts = _distance_parts(deviations, self.covariance)
         if parts.sum() <= self.limit:

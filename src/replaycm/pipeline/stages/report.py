@@ -63,7 +63,5 @@ def _unsure(familiarity: Familiarity, audits: Iterator[Audit], ids: list[str]) -
     doubted: dict[str, bool] = {}
     while len(doubted) < len(ids):
         audit = next(audits)
-        doubted.update(
-            zip(audit.ids, (familiarity.doubt(row) is not None for row in audit.traits), strict=True)
-        )
+        doubted.update(zip(audit.ids, familiarity.is_doubted(audit.traits).tolist(), strict=True))
     return np.array([doubted[name] for name in ids])
