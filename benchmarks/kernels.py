@@ -1,4 +1,4 @@
-"""Each kernel beside its peer and beside its limit, the bare FFTs or matrix product, on one core."""
+"""Each feature beside its peer and beside its limit, the bare FFTs, on one core."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +10,9 @@ from scipy import fft
 
 import replaycm
 from benchmarks import peers
-from benchmarks.measuring import ONE_SIZE, show, timed, utterances
+from benchmarks.measuring import show, timed, utterances
 
 RECORDINGS = 100
-FRAMES = 150_000
 POINTS = {"mfcc": 512, "mfs": 1024, "lfs": 512}
 
 
@@ -35,21 +34,10 @@ def _bare_ffts(name: str, recordings: list[np.ndarray]) -> float:
     return total
 
 
-def _bare_product(frames: int, dimensions: int) -> float:
-    rng = np.random.default_rng(0)
-    rows, packed = (
-        rng.random((512, 2 * dimensions + 1), np.float32),
-        rng.random((2 * dimensions + 1, 512), np.float32),
-    )
-    return frames / 512 * timed(np.matmul, rows, packed, np.empty((512, 512), np.float32), repeats=200)
-
-
 def run(corpus: Path, folder: Path) -> None:
     table = utterances(corpus).sample(frac=1, random_state=0)
-    audio = {
-        subset: [replaycm.read_audio(path) for path in rows.path] for subset, rows in table.groupby("subset")
-    }
-    recordings, rows = audio["eval"][:RECORDINGS], []
+    recordings = [replaycm.read_audio(path) for path in table.path[table.subset == "eval"][:RECORDINGS]]
+    rows = []
     for name, peer in peers.FEATURES.items():
         times = []
         for work in (partial(replaycm.extract, name), peer):
@@ -62,22 +50,7 @@ def run(corpus: Path, folder: Path) -> None:
             ]
         )
 
-    train = np.concatenate([replaycm.extract("mfcc", samples) for samples in audio["train"]])[:FRAMES]
-    held_out = [replaycm.extract("mfcc", samples) / train.std(axis=0) for samples in recordings]
-    train /= train.std(axis=0)
-    frames, iterations = sum(map(len, held_out)), ONE_SIZE["iterations"]
-    replaycm.GMM(2).fit(train[:100]).score(train[:100])
-    models = [replaycm.GMM(512, max_iter=iterations, tol=0, random_state=0), peers.gmm(512, iterations)]
-    fits = [timed(model.fit, train) for model in models]
-    rows.append([f"GMM fit on {len(train):,} frames, s", *fits, iterations * _bare_product(*train.shape)])
-    scoring = [timed(_each, model.score_samples, held_out, repeats=7) for model in models]
-    rows.append(
-        ["GMM scoring, µs a frame", *(1e6 * np.array([*scoring, _bare_product(frames, 60)]) / frames)]
-    )
-
     result = pd.DataFrame(rows, columns=["kernel", "replaycm", "peer", "limit"])
     result.insert(3, "times faster", result.peer / result.replaycm)
     result["share of the limit, %"] = (100 * result.limit / result.replaycm).round().astype(int)
     show(f"Kernels ({np.mean([len(samples) for samples in recordings]) / 16000:.1f} s a file)", result)
-    ours, theirs = (model.score(np.concatenate(held_out)) for model in models)
-    print(f"\nHeld-out log-likelihood a frame: replaycm {ours:.3f}, scikit-learn {theirs:.3f}")

@@ -65,8 +65,14 @@ FEATURES = {
 }
 
 
-def gmm(components: int, iterations: int) -> GaussianMixture:
+def gmm(components: int, iterations: int, start: str = "kmeans") -> GaussianMixture:
     # With the default reg_covar, float32 fits stop on ill-defined covariances.
     return GaussianMixture(
-        components, covariance_type="diag", max_iter=iterations, tol=0, reg_covar=1e-3, random_state=0
+        components,
+        covariance_type="diag",
+        max_iter=iterations,
+        tol=0,
+        reg_covar=1e-3,
+        init_params=start,
+        random_state=0,
     )

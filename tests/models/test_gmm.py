@@ -8,7 +8,9 @@ from sklearn.base import clone
 from sklearn.mixture import GaussianMixture
 from sklearn.utils.estimator_checks import check_estimator
 
-from replaycm import GMM
+from replaycm import GMM, extract, read_audio
+from replaycm.models.gmm import sampling, schedule, training
+from replaycm.pipeline.shard_files import SelectedFrames, write_shard
 
 
 def blobs(frames=6000, dimensions=7, seed=0):
@@ -58,9 +60,73 @@ def test_likelihood_rises_and_held_out_likelihood_is_near_scikit_learns():
     assert gmm.score(blobs(seed=1)) > peer.score(blobs(seed=1)) - 0.05
 
 
-def test_tol_stops_early():
-    gmm = GMM(4, max_iter=200, tol=1e-2, random_state=0).fit(blobs())
-    assert gmm.converged_ and gmm.n_iter_ < 200
+def test_likelihood_rises_through_the_samples_and_after_them():
+    frames = blobs(40000)
+    fits = [GMM(24, max_iter=steps, tol=0, random_state=0).fit(frames) for steps in (1, 5, 25)]
+    assert np.all(np.diff([gmm.score(frames) for gmm in fits]) > 0)
+    assert (fits[-1].n_iter_, len(fits[-1].lower_bounds_)) == (25, 6)
+    assert np.all(np.diff([*fits[-1].lower_bounds_, fits[-1].score(frames)]) > 0)
+
+
+def test_samples_fit_real_speech_as_well_as_plain_em(reference_data, monkeypatch):
+    paths = sorted((reference_data / "live-speech/commands").glob("**/*.flac"))[:300]
+    features = [extract("mfcc", read_audio(path)) for path in paths]
+    train, held_out = np.concatenate(features[:240]), np.concatenate(features[240:])
+    sampled = GMM(64, tol=0, random_state=0).fit(train)
+    monkeypatch.setattr(schedule, "SAMPLED_ITERATIONS", 0)
+    plain = GMM(64, tol=0, random_state=0).fit(train)
+    assert (len(sampled.lower_bounds_), len(plain.lower_bounds_)) == (1, 20)
+    assert sampled.score(held_out) > plain.score(held_out) - 0.05
+
+
+def test_a_rare_far_cluster_keeps_a_component():
+    frames = blobs(100_000)
+    frames[50_000:50_200] += 30
+    gmm = GMM(16, random_state=0).fit(frames)
+    assert gmm.weights_[gmm.means_.min(axis=1) > 20].sum() == pytest.approx(0.002, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_plan_has_the_iterations_asked_for_and_ends_on_all_frames(seed):
+    iterations, frames, components = np.exp(np.random.default_rng(seed).uniform(0, [5, 20, 9])).astype(int)
+    plan = schedule.plan(iterations, frames, components)
+    shares = [step.share for step in plan.steps]
+    assert len(shares) == iterations and shares == sorted(shares) and plan.k_means
+    assert {plan.steps[-1], *plan.steps[19:]} == {schedule.Step()}
+    assert all(share == 1 or share * frames > 15.99 * components for share in shares + plan.k_means)
+
+
+@pytest.mark.parametrize("total", [20_000, 8192 * 30 + 1, 50_000_000])
+@pytest.mark.parametrize("share", [0.01, 0.05])
+def test_a_sample_is_fresh_and_spread_evenly(total, share):
+    rng = np.random.default_rng(0)
+    first, second = (
+        np.concatenate([part.start + part.rows for part in sampling.sample(total, share, rng)]) for _ in "12"
+    )
+    assert np.all(np.diff(first) > 0) and first[0] >= 0 and first[-1] < total
+    np.testing.assert_allclose(np.histogram(first, 5, (0, total))[0], share * total / 5, rtol=0.06)
+    assert np.isin(second, first, kind="table").mean() < 0.15
+    assert len(np.unique(first // sampling.CHUNK_FRAMES)) < 310  # of the largest's 6,104
+
+
+def test_streaming_and_threads_change_no_bit_of_a_sampled_fit(tmp_path, monkeypatch):
+    monkeypatch.setattr(sampling, "FEWEST_CHUNKS", 3)  # so that chunks are skipped, even here
+    frames, paths = blobs(60000), [tmp_path / f"{number}.h5" for number in range(6)]
+    utterances = [(str(number), part) for number, part in enumerate(np.array_split(frames, 42))]
+    for number, path in enumerate(paths):
+        write_shard(path, utterances[7 * number : 7 * number + 7])
+    held, streamed = (
+        training.fit(source, components=8, iterations=6, rng=np.random.default_rng(0), threads=threads)
+        for source, threads in ((frames, 1), (SelectedFrames(paths, dict(utterances)), 3))
+    )
+    assert len(held.likelihoods) == 1
+    np.testing.assert_equal(vars(held.mixture), vars(streamed.mixture))
+
+
+@pytest.mark.parametrize("frames", [6000, 40000])
+def test_tol_stops_early(frames):
+    gmm = GMM(4, max_iter=200, tol=1e-2, random_state=0).fit(blobs(frames))
+    assert gmm.converged_ and gmm.n_iter_ < 30
 
 
 @pytest.mark.parametrize(
@@ -76,14 +142,16 @@ def test_tol_stops_early():
     ],
     ids=["silence", "floor", "constant column", "repeated", "mostly silence", "outlier", "a frame each"],
 )
-def test_degenerate_frames_stay_finite(frames):
-    gmm = GMM(16, max_iter=8, tol=0, random_state=0).fit(frames)
+@pytest.mark.parametrize("sampled", [False, True])
+def test_degenerate_frames_stay_finite(frames, sampled):
+    train = np.resize(frames, (30000, frames.shape[1])) if sampled else frames
+    gmm = GMM(16, max_iter=8, tol=0, random_state=0).fit(train)
     assert np.isfinite(gmm.score_samples(frames)).all() and np.isfinite(gmm.score_samples(frames + 50)).all()
     assert gmm.weights_.sum() == pytest.approx(1) and (gmm.covariances_ > 0).all()
 
 
 def test_the_seed_alone_decides_the_result():
-    frames, gmm = blobs(30000), GMM(32, max_iter=3, random_state=1)
+    frames, gmm = blobs(30000), GMM(32, max_iter=5, random_state=1)
     means = clone(gmm).fit(frames).means_
     assert np.array_equal(means, clone(gmm).set_params(n_jobs=3).fit(frames).means_)
     assert not np.array_equal(means, clone(gmm).set_params(random_state=2).fit(frames).means_)
