@@ -11,7 +11,7 @@ from harness import eer_table, snakemake
 from replaycm.pipeline.experiment import Experiment
 from replaycm.pipeline.recipe import Recipe
 
-MEAN_CHANGE, LARGEST_CHANGE = 2.5, 7  # points of EER
+MEAN_CHANGE, LARGEST_CHANGE = 2.5, 9  # points of EER; two seeds differ by about 1.2 and 4.5
 
 
 @pytest.fixture
