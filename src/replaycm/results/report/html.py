@@ -11,7 +11,9 @@ from replaycm.results.report.names import LONG_NAME, short_name, without_folders
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render_page(template: Path, settings: dict[str, Any], **values: Any) -> str:
+def render_page(
+    template: Path, title: str, settings: dict[str, Any], *, synthetic: bool, **values: Any
+) -> str:
     environment = Environment(
         loader=FileSystemLoader([template.parent, TEMPLATES]),
         autoescape=True,
@@ -24,4 +26,6 @@ def render_page(template: Path, settings: dict[str, Any], **values: Any) -> str:
     shown = yaml.safe_dump(
         without_folders(settings), sort_keys=False, allow_unicode=True, default_flow_style=None
     )
-    return environment.get_template(template.name).render(settings=shown, **values)
+    return environment.get_template(template.name).render(
+        title=title, settings=shown, synthetic=synthetic, **values
+    )

@@ -1,17 +1,12 @@
 """Putting the report together."""
 
-from pathlib import Path
-
-import yaml
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from replaycm.results.report import audio_figures, beyond, score_figures, systems, verdict
 from replaycm.results.report.audit import audit_cues
 from replaycm.results.report.canvas import Picture, house_style, rendered
 from replaycm.results.report.conditions import Conditions
 from replaycm.results.report.failures import hardest_trials_table
+from replaycm.results.report.html import TEMPLATES, render_page
 from replaycm.results.report.inputs import ReportInputs
-from replaycm.results.report.names import LONG_NAME, short_name, without_folders
 from replaycm.results.report.paper_layout import PaperTables
 from replaycm.results.report.size_and_cost import size_and_cost_table
 from replaycm.results.report.table import Table
@@ -85,22 +80,15 @@ class Report:
             verdict.about_other_audio(self.beyond),
             verdict.about_dlfs(inputs, self.comparisons),
         ]
-        environment = Environment(
-            loader=FileSystemLoader(Path(__file__).parent / "templates"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.globals.update(LONG_NAME=LONG_NAME, short_name=short_name)
-        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        settings = without_folders(inputs.settings)
-        return environment.get_template("report.html").render(
+        return render_page(
+            TEMPLATES / "report.html",
+            f"Replay detection: {inputs.experiment.corpus.title}",
+            inputs.settings,
+            synthetic=inputs.synthetic,
             report=self,
             inputs=inputs,
             result=inputs.experiment.figures(inputs.fitted.selected, inputs.subset),
             answers=[answer for answer in answers if answer],
             pictures=pictures,
             every_system=systems.every_system(inputs),
-            settings=yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None),
         )

@@ -43,7 +43,15 @@ class StudyReport:
             files[f"tables/{name}.tex"] = table.latex(synthetic=synthetic).encode()
             files[f"tables/{name}.csv"] = table.csv(synthetic=synthetic).encode()
         template = Path(__file__).parent / "templates" / "study.html"
-        page = render_page(template, config, report=self, study=self.study, pictures=pictures)
+        page = render_page(
+            template,
+            f"Replay detection study: {self.title}",
+            config,
+            synthetic=synthetic,
+            report=self,
+            study=self.study,
+            pictures=pictures,
+        )
         return files | {"report.html": page.encode()}
 
     def summary(self) -> str:
