@@ -8,8 +8,8 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-SPEED = ["kernels", "experiment", "scoring", "edges", "scale"]
-PARTS = [*SPEED, "growth", "study", "other_corpora", "general"]
+SPEED = ["release", "experiment", "gmm", "cqcc", "transforms", "lcnn_training", "kernels", "scoring"]
+PARTS = [*SPEED, "scale", "study", "edges", "growth", "presets", "other_corpora", "general"]
 
 
 def main() -> None:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-K_MEANS_PASSES, K_MEANS_FRAMES = 6, 40_000
+K_MEANS_PASSES = 6  # one reaches the same likelihood, but costs LFS several points of EER
+K_MEANS_FRAMES = 40_000
 SAMPLED_ITERATIONS = 19
 FIRST_SHARE, LAST_SHARE = 0.05, 0.3  # of the frames, in the first and the last of those
 SMALLEST_SAMPLE, SAMPLE_A_COMPONENT = 8192, 16  # frames
@@ -39,6 +40,4 @@ def plan(iterations: int, frames: int, components: int) -> Schedule:
     shares = [share for share in map(enough, growing) if share < 1]
     bold = [Step(share, sharpness=0.75, overshoot=0.5) for share in shares[:-SETTLING_ITERATIONS]]
     steps = bold + [Step(share) for share in shares[len(bold) :]] + [Step()] * (iterations - len(shares))
-    if bold:  # they do most of the work of k-means, and end in better optima
-        return Schedule([shares[0]] * max(1, K_MEANS_PASSES - len(bold)), steps)
-    return Schedule([enough(K_MEANS_FRAMES / frames)] * K_MEANS_PASSES, steps)
+    return Schedule([shares[0] if bold else enough(K_MEANS_FRAMES / frames)] * K_MEANS_PASSES, steps)
