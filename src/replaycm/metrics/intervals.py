@@ -50,7 +50,7 @@ class Bootstrap:
 
         def drawn(size: int) -> np.ndarray:
             picks = rng.integers(size, size=(resamples, size))
-            return np.array([np.bincount(row, minlength=size) for row in picks], np.float32)
+            return np.array([np.bincount(row, minlength=size) for row in picks], np.uint8)
 
         if self.unit == "trials":
             return np.hstack([drawn(int(np.count_nonzero(of))) for of in (self.genuine, ~self.genuine)])
@@ -58,13 +58,17 @@ class Bootstrap:
         return counts[np.all([counts[:, speakers].any(axis=1) for speakers in self._speaking], axis=0)]
 
     def _batches(self) -> Iterator[np.ndarray]:
-        """The counts of a few resamples at a time, as (units, resamples)."""
-        rng, waiting = np.random.default_rng(0), []
+        """The counts of a few resamples at a time, as (units, resamples), in memory that is used again."""
+        rng, waiting, counts = np.random.default_rng(0), [], np.empty(0, np.float32)
         for batch in batches(RESAMPLES, len(self.genuine)):
             waiting.append(self._counts(rng, batch.stop - batch.start))
             if sum(map(len, waiting)) >= BATCH_RESAMPLES or batch.stop == RESAMPLES:
-                counts, waiting = np.vstack(waiting), []
-                yield from [np.ascontiguousarray(counts.T)] if len(counts) else []
+                drawn, waiting = np.vstack(waiting).T, []
+                if counts.shape != drawn.shape:
+                    counts = np.empty(drawn.shape, np.float32)
+                counts[:] = drawn
+                if counts.size:
+                    yield counts
 
     def eers(self, systems: Sequence[np.ndarray]) -> np.ndarray:
         """A row a system: its EER, then its EER on each resample."""
