@@ -110,3 +110,12 @@ def test_an_edit_during_a_run_is_not_cached_under_the_old_key(study, saboteur, t
 
     assert process.returncode != 0
     assert "changed while the workflow was running" in saboteur.console
+
+
+def test_a_kill_leaves_no_scratch_files_after_the_next_run(study, base, saboteur):
+    study.config["cache_tests"] = False
+    saboteur.spoil(study.command(), "kill_all", "os.rename", "scratch/")
+    assert list((study.cache / "scratch").rglob("*.h5*"))
+    assert jobs(study.run())["score_shard", ""] == 2
+    assert not list((study.cache / "scratch").iterdir())
+    assert study.scores() == base.scores()
