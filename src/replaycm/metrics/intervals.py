@@ -59,7 +59,8 @@ class Bootstrap:
 
     def _batches(self) -> Iterator[np.ndarray]:
         """The counts of a few resamples at a time, as (units, resamples), in memory that is used again."""
-        rng, waiting, counts = np.random.default_rng(0), [], np.empty(0, np.float32)
+        rng, waiting = np.random.default_rng(0), []
+        counts: np.ndarray = np.empty(0)
         for batch in batches(RESAMPLES, len(self.genuine)):
             waiting.append(self._counts(rng, batch.stop - batch.start))
             if sum(map(len, waiting)) >= BATCH_RESAMPLES or batch.stop == RESAMPLES:
