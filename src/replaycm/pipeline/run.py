@@ -114,7 +114,8 @@ class Run:
         outputs = (
             str(path) for job in workflow.dag.needrun_jobs(exclude_finished=False) for path in job.output
         )
-        limits = workflow.resource_settings.cores, workflow.resource_settings.nodes
+        cores, nodes = workflow.resource_settings.cores, workflow.resource_settings.nodes
+        limits = [nodes] if self._is_dry and cores == 1 else [cores, nodes]  # 1 is a dry run's default
         settings = [own.settings for own in self._experiments_and_runs()]
         with reported_errors():
             found = demands(self.jobs, outputs, at_once=min(filter(None, limits), default=1))
