@@ -11,7 +11,7 @@ if os.path.isdir(os.path.join(HERE, "src", "replaycm")):
     sys.path.insert(0, os.path.abspath(os.path.join(HERE, "src")))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 
-from replaycm.pipeline.disk import once_jobs_are_known
+from replaycm.pipeline.planning.disk import once_jobs_are_known
 from replaycm.pipeline.run import Run
 
 

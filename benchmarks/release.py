@@ -16,7 +16,7 @@ import replaycm
 from benchmarks.measuring import CHECKOUT, CORES, call, show, stages, timed, utterances
 from replaycm.models.gmm import Model
 from replaycm.pipeline.cache import load
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
 from replaycm.pipeline.stages.train import TrainedModel
 from replaycm.support import records
 

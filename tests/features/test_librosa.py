@@ -14,8 +14,8 @@ from results.experiments import audio_config, planned, run_jobs, trials
 from replaycm import Detector, InputError, extract, read_audio
 from replaycm.detector.file import FORMAT_ATTRIBUTE, FORMAT_VERSION
 from replaycm.features.librosa import FUNCTIONS
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
+from replaycm.pipeline.planning.experiment import Experiment
 from replaycm.support import records
 
 FRAMES = {"n_fft": 512, "hop_length": 160}
@@ -79,7 +79,7 @@ def test_a_wrong_function_or_option_is_refused_with_the_settings(definition, mes
 
 def test_librosa_is_not_loaded_for_a_definition_that_is_not_in_use(tmp_path):
     script = (
-        "import sys; from replaycm.pipeline.experiment import Experiment\n"
+        "import sys; from replaycm.pipeline.planning.experiment import Experiment\n"
         "Experiment({'features': {'own': {'type': 'librosa', 'function': 'rms'}}})\n"
         "print('librosa' in sys.modules)"
     )

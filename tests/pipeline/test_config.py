@@ -3,7 +3,7 @@ import yaml
 from snakemake.cli import parse_config
 
 from replaycm import InputError
-from replaycm.pipeline.config import refuse_repeated_keys, with_typed_options
+from replaycm.pipeline.config.merging import refuse_repeated_keys, with_typed_options
 from replaycm.pipeline.run import Run
 
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import replaycm
-from replaycm.pipeline import code_identity as identity
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.jobs import Jobs
-from replaycm.pipeline.resources import Resources
-from replaycm.pipeline.syntax import examine
+from replaycm.pipeline.keys import code_identity as identity
+from replaycm.pipeline.keys.jobs import Jobs
+from replaycm.pipeline.keys.syntax import examine
+from replaycm.pipeline.planning.experiment import Experiment
+from replaycm.pipeline.planning.resources import Resources
 from replaycm.support.errors import InputError
 
 SOURCE = """_CURE = "mend it"

@@ -12,10 +12,10 @@ from replaycm.features.base import feature_type
 from replaycm.features.definitions import BUILT_IN, type_names
 from replaycm.features.user_sources import GATHERED
 from replaycm.models.base import model_kinds, model_module
-from replaycm.pipeline import settings
-from replaycm.pipeline.config import experiment_configs
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.streams import ImportedStream
+from replaycm.pipeline.config import settings
+from replaycm.pipeline.config.merging import experiment_configs
+from replaycm.pipeline.config.streams import ImportedStream
+from replaycm.pipeline.planning.experiment import Experiment
 
 
 def resolved(config):

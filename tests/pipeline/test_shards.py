@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from replaycm.pipeline.shard_boundaries import cached_size, cut
+from replaycm.pipeline.planning.shard_boundaries import cached_size, cut
 from replaycm.pipeline.shard_files import SelectedFrames, write_shard
 
 

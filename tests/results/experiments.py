@@ -14,7 +14,7 @@ import numpy as np
 from harness import CHECKOUT
 
 from replaycm.pipeline.cache import Bundle, load
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
 from replaycm.pipeline.run import Run
 from replaycm.pipeline.stages.__main__ import run_job
 from replaycm.support.threads import single_threaded

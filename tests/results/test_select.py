@@ -7,8 +7,8 @@ from results.experiments import Made, audio_config, planned, run_jobs, score_con
 from results.test_page import figure_texts, selected
 
 from replaycm import Detector, InputError, read_audio
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
+from replaycm.pipeline.planning.experiment import Experiment
 
 STREAMS = {"streams": ["lfs", "mfs", "My-Net"], "features": {"My-Net": {"type": "echo"}}}
 

@@ -6,11 +6,11 @@ import pytest
 from results.experiments import planned
 
 from replaycm.cli.run import _as_snakemake_takes_it
-from replaycm.pipeline import study as study_module
-from replaycm.pipeline.config import with_setting
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.config.merging import with_setting
+from replaycm.pipeline.keys.recipe import Recipe
+from replaycm.pipeline.planning import study as study_module
+from replaycm.pipeline.planning.study import Study
 from replaycm.pipeline.run import Run
-from replaycm.pipeline.study import Study
 from replaycm.support.errors import InputError
 
 

@@ -14,7 +14,7 @@ from results.experiments import run_jobs
 
 import replaycm
 from replaycm.audio.reading import UnreadableError
-from replaycm.pipeline.experiment import Experiment
+from replaycm.pipeline.planning.experiment import Experiment
 
 CONFIG = TINY | {"corpus": "own.csv", "streams": ["lfs"]}
 

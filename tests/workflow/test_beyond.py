@@ -19,8 +19,8 @@ from replaycm.corpus.demo.roles import role_of, utterance_id
 from replaycm.corpus.demo.synthesis import synthesise
 from replaycm.pipeline.audio_shards import AudioShard
 from replaycm.pipeline.cache import load
+from replaycm.pipeline.keys.recipe import Recipe
 from replaycm.pipeline.lists import Labels
-from replaycm.pipeline.recipe import Recipe
 
 OWN = TINY | {"corpus": "own.csv"}
 

@@ -16,7 +16,7 @@ from results.experiments import make, planned, run_jobs
 
 from replaycm import InputError
 from replaycm.models import lcnn
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
 
 NETWORK = {"crop_frames": 8, "batch": 8, "steps": 12, "round_steps": 4}
 CONFIG = TINY | {

@@ -8,8 +8,8 @@ import pytest
 import yaml
 from harness import eer_table, snakemake
 
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
+from replaycm.pipeline.planning.experiment import Experiment
 
 MEAN_CHANGE, LARGEST_CHANGE = 2.5, 9  # points of EER; two seeds differ by about 1.2 and 4.5
 

@@ -10,7 +10,7 @@ import soundfile
 from results.experiments import RATE, audio_config, make, planned, run_jobs, trials, write_table
 
 from replaycm import InputError
-from replaycm.pipeline.disk import demands
+from replaycm.pipeline.planning.disk import demands
 from replaycm.pipeline.scratch import SCRATCH
 from replaycm.pipeline.shard_files import ShardFile
 from replaycm.pipeline.stages import score_shard

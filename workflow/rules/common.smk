@@ -3,8 +3,8 @@
 # graph. The rule gets the same inputs and params back from the key, and hands them to its stage's module.
 from functools import cache, partial
 
-from replaycm.pipeline import file_sizes
-from replaycm.pipeline import resources as job_needs
+from replaycm.pipeline.planning import file_sizes
+from replaycm.pipeline.planning import resources as job_needs
 from replaycm.pipeline.lists import Speakers
 
 JOBS = RUN.jobs

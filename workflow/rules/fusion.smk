@@ -1,4 +1,4 @@
-from replaycm.pipeline.imported_scores import imported_scores
+from replaycm.pipeline.planning.imported_scores import imported_scores
 
 
 @cache

@@ -1,13 +1,37 @@
 # These rules copy results from the cache into results/NAME. Each also writes the other files of its bundles,
 # whose names depend on the data. The patterns match only our own names: all others are free for your rules.
 from replaycm.fusion.systems import is_system_of
-from replaycm.pipeline.results_folder import REPORT_PART, STUDY_PART, SYSTEM
+from replaycm.pipeline.publishing.contents import Contents
+from replaycm.pipeline.publishing.results_folder import REPORT_PART, STUDY_PART, SYSTEM
 from replaycm.results.study.runs import RunKey
 
 PUBLISH = (
-    "{sys.executable:q} -P -m replaycm.pipeline.publishing"
+    "{sys.executable:q} -P -m replaycm.pipeline.publishing.job"
     " --request {input.request:q} --bundles {input.bundles:q} --output {output:q} &> {log:q}"
 )
+
+
+@cache
+def contents_of(experiment):
+    """Its cached files by name, for load_experiment."""
+    streams, subsets = experiment.feature_streams, experiment.scored_sets
+    cached = subsets if experiment.settings.cache_tests else {"dev": experiment.dev}
+    with_audio = {"train": experiment.train, **cached} if streams else {}
+    return Contents(
+        settings=experiment.resolved(),
+        tables=tables_path(experiment),
+        fusion=fusion_path(experiment),
+        streams=dict(zip(experiment.streams, cohorts_paths(experiment))),
+        measurements={name: measurement_path(experiment, subset) for name, subset in subsets.items()},
+        models={name: model_path(experiment, stream) for name, stream in streams.items()},
+        features={
+            name: {
+                key: [features_path(experiment, stream, shard) for shard in subset.shards if not shard.copy]
+                for key, subset in with_audio.items()
+            }
+            for name, stream in streams.items()
+        },
+    )
 
 
 def to_publish(experiment, *bundles):

@@ -1,6 +1,3 @@
-from replaycm.pipeline.contents import Contents
-
-
 def test_scores_paths(experiment, name, subset):
     if (stream := experiment.feature_streams.get(name)) is None:
         return [imported_scores_path(experiment, name, subset)]
@@ -247,29 +244,6 @@ rule detector:
         " --dev {input.dev:q} --familiarity {input.familiarity:q} --gap {input.gap:q}"
         " --features {params.features:q} --preparation {params.preparation:q} --channel {params.channel:q}"
         " --corpus {params.corpus:q} --synthetic {params.synthetic:q} --output {output:q} &> {log:q}"
-
-
-@cache
-def contents_of(experiment):
-    """Its cached files by name, for load_experiment."""
-    streams, subsets = experiment.feature_streams, experiment.scored_sets
-    cached = subsets if experiment.settings.cache_tests else {"dev": experiment.dev}
-    with_audio = {"train": experiment.train, **cached} if streams else {}
-    return Contents(
-        settings=experiment.resolved(),
-        tables=tables_path(experiment),
-        fusion=fusion_path(experiment),
-        streams=dict(zip(experiment.streams, cohorts_paths(experiment))),
-        measurements={name: measurement_path(experiment, subset) for name, subset in subsets.items()},
-        models={name: model_path(experiment, stream) for name, stream in streams.items()},
-        features={
-            name: {
-                key: [features_path(experiment, stream, shard) for shard in subset.shards if not shard.copy]
-                for key, subset in with_audio.items()
-            }
-            for name, stream in streams.items()
-        },
-    )
 
 
 def system_scores_path(experiment, system, subset):

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from replaycm.pipeline.code_identity import KEY_LENGTH
-from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
+from replaycm.pipeline.keys.code_identity import KEY_LENGTH
 from replaycm.pipeline.paths import CACHE, PLAN, RESULTS, lock_cache
+from replaycm.pipeline.publishing.manifest import MANIFEST, PLANNED, Manifest
 from replaycm.support.atomic import CHECKPOINT, PARTIAL, remove
 from replaycm.support.errors import InputError
 

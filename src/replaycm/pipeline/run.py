@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from replaycm.pipeline.config import experiment_configs, refuse_repeated_keys, with_typed_options
-from replaycm.pipeline.contents import Contents
-from replaycm.pipeline.disk import demands
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.jobs import Jobs
+from replaycm.pipeline.config.merging import experiment_configs, refuse_repeated_keys, with_typed_options
+from replaycm.pipeline.keys.jobs import Jobs
 from replaycm.pipeline.paths import CACHE, RESULTS, lock_cache
-from replaycm.pipeline.results_folder import SYSTEM, ResultsFolder
+from replaycm.pipeline.planning.disk import demands
+from replaycm.pipeline.planning.experiment import Experiment
+from replaycm.pipeline.planning.shelf import Shelf
+from replaycm.pipeline.planning.study import Study, is_study, of_one_run
+from replaycm.pipeline.publishing.contents import Contents
+from replaycm.pipeline.publishing.results_folder import SYSTEM, ResultsFolder
 from replaycm.pipeline.scratch import clear_scratch
-from replaycm.pipeline.shelf import Shelf
-from replaycm.pipeline.study import Study, is_study, of_one_run
 from replaycm.results.study.runs import RunKey
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import reported_errors

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from replaycm.pipeline.manifest import SETTINGS
 from replaycm.pipeline.paths import RESULTS
+from replaycm.pipeline.publishing.manifest import SETTINGS
 from replaycm.pipeline.saved.cached import CachedRuns
 from replaycm.pipeline.saved.experiment import SavedExperiment
 from replaycm.pipeline.saved.study import SavedStudy

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from replaycm.pipeline.cache import Bundle, load
-from replaycm.pipeline.contents import Contents, record_code
-from replaycm.pipeline.manifest import MANIFEST, Manifest
 from replaycm.pipeline.paths import CACHE
+from replaycm.pipeline.publishing.contents import Contents, record_code
+from replaycm.pipeline.publishing.manifest import MANIFEST, Manifest
 from replaycm.results.study.runs import RunKey
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import restored

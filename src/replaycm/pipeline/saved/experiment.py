@@ -10,7 +10,7 @@ import pandas as pd
 from replaycm.fusion.streams import FittedStream
 from replaycm.fusion.systems import FittedSystems, StreamScores, split_name
 from replaycm.models.base import Model, load_classifier
-from replaycm.pipeline.contents import Contents
+from replaycm.pipeline.publishing.contents import Contents
 from replaycm.pipeline.saved.by_name import ByName, known, tables_of
 from replaycm.pipeline.saved.cached import CachedRuns
 from replaycm.pipeline.shard_files import OPEN_SHARDS, ShardFile

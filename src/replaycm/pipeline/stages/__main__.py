@@ -25,7 +25,7 @@ from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import job_errors
 
 if TYPE_CHECKING:
-    from replaycm.pipeline.recipe import Recipe
+    from replaycm.pipeline.keys.recipe import Recipe
 
 BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -82,7 +82,7 @@ def main(stage: str, *words: str) -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
     gc.set_threshold(100_000)  # imports make many objects and no garbage, so collecting would waste time
     with job_errors():
-        from replaycm.pipeline.recipe import Recipe
+        from replaycm.pipeline.keys.recipe import Recipe
 
         flags = _flags(list(words))
         (output,), (threads,) = map(Path, flags.pop("output")), flags.pop("threads", ["1"])

@@ -8,7 +8,7 @@ import numpy as np
 from replaycm.audio.cues import Audit
 from replaycm.pipeline.audio_shards import AudioNotes, AudioShard
 from replaycm.pipeline.cache import load, save
-from replaycm.pipeline.recipe import Recipe
+from replaycm.pipeline.keys.recipe import Recipe
 from replaycm.pipeline.scratch import scratch_folder
 from replaycm.pipeline.stages.__main__ import run_job
 from replaycm.pipeline.stages.scores import RawScores

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from replaycm.pipeline.cache import Bundle
-from replaycm.pipeline.study_plan import StudyPlan
+from replaycm.pipeline.planning.study_plan import StudyPlan
 from replaycm.results.comparison import Difference, Pairing, ScoredRun
 from replaycm.results.published import SELECTED, Published
 from replaycm.results.study.finished import FinishedStudy

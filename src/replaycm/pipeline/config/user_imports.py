@@ -21,9 +21,9 @@ import numpy as np
 from replaycm.features.base import Extractor
 from replaycm.features.definitions import type_names
 from replaycm.features.user_sources import package_of
-from replaycm.pipeline.code_identity import PACKAGE
-from replaycm.pipeline.libraries import libraries_behind, providers_of
-from replaycm.pipeline.syntax import examine
+from replaycm.pipeline.keys.code_identity import PACKAGE
+from replaycm.pipeline.keys.libraries import libraries_behind, providers_of
+from replaycm.pipeline.keys.syntax import examine
 from replaycm.support.digests import file_digest
 
 DYNAMIC_IMPORTERS = {"sys", "site", "importlib", "runpy", "pkgutil"}

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from replaycm.audio.preparation import Preparation, common_band_edge
-from replaycm.pipeline import resources
-from replaycm.pipeline.corpora import Shard, ShardedCorpus, Subset, sound_shards
-from replaycm.pipeline.named_system import named_system
-from replaycm.pipeline.settings import Settings, load_settings
-from replaycm.pipeline.shelf import Shelf
-from replaycm.pipeline.streams import FeatureStream, ImportedStream, load_streams
+from replaycm.pipeline.config.named_system import named_system
+from replaycm.pipeline.config.settings import Settings, load_settings
+from replaycm.pipeline.config.streams import FeatureStream, ImportedStream, load_streams
+from replaycm.pipeline.planning import resources
+from replaycm.pipeline.planning.corpora import Shard, ShardedCorpus, Subset, sound_shards
+from replaycm.pipeline.planning.shelf import Shelf
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import to_json
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from replaycm.pipeline.code_identity import CodeIdentity
+from replaycm.pipeline.keys.code_identity import CodeIdentity
 from replaycm.pipeline.paths import recipe_path
-from replaycm.pipeline.resources import Resources
+from replaycm.pipeline.planning.resources import Resources
 from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 from replaycm.support.serialising import restored

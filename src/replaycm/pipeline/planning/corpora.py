@@ -14,14 +14,14 @@ import numpy as np
 from replaycm.audio.listing import recordings_below
 from replaycm.corpus.replays import replay_id
 from replaycm.corpus.utterances import SIMULATED, SUBSETS, Corpus, VerificationFiles
-from replaycm.pipeline import resources
-from replaycm.pipeline.code_identity import key_of
-from replaycm.pipeline.lengths import LengthGauge
+from replaycm.pipeline.config.settings import CorpusSettings, Settings
+from replaycm.pipeline.keys.code_identity import key_of
 from replaycm.pipeline.lists import Labels, Originals, Recordings, copy_id
 from replaycm.pipeline.paths import PLAN
-from replaycm.pipeline.resources import AudioSize
-from replaycm.pipeline.settings import CorpusSettings, Settings
-from replaycm.pipeline.shard_boundaries import USUAL_SIZE, cached_size, cut
+from replaycm.pipeline.planning import resources
+from replaycm.pipeline.planning.lengths import LengthGauge
+from replaycm.pipeline.planning.resources import AudioSize
+from replaycm.pipeline.planning.shard_boundaries import USUAL_SIZE, cached_size, cut
 from replaycm.results.corpus_table import CorpusTable, Stamp
 from replaycm.results.trials import Trials
 from replaycm.support.atomic import write_atomically

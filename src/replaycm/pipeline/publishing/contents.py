@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from replaycm.pipeline.code_identity import code_identity
+from replaycm.pipeline.keys.code_identity import code_identity
 
 
 @dataclass(frozen=True)

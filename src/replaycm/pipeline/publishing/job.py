@@ -12,8 +12,8 @@ from pathlib import Path
 import yaml
 
 from replaycm.pipeline.cache import Bundle, load
-from replaycm.pipeline.manifest import MANIFEST, PLANNED, SETTINGS, Manifest
 from replaycm.pipeline.paths import CACHE, lock
+from replaycm.pipeline.publishing.manifest import MANIFEST, PLANNED, SETTINGS, Manifest
 from replaycm.support.atomic import PARTIAL, remove, write_atomically, write_if_different
 from replaycm.support.errors import InputError, refuse
 from replaycm.support.exits import job_errors

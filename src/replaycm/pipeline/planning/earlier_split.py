@@ -6,7 +6,7 @@ from functools import cached_property
 
 from replaycm.corpus.options import Split
 from replaycm.corpus.utterances import Corpus
-from replaycm.pipeline.code_identity import key_of
+from replaycm.pipeline.keys.code_identity import key_of
 from replaycm.pipeline.paths import SPLITS
 from replaycm.support.atomic import write_if_different
 from replaycm.support.errors import InputError

@@ -12,14 +12,14 @@ from typing import Annotated, Any
 
 from annotated_types import Ge
 
-from replaycm.pipeline import resources
-from replaycm.pipeline.config import is_unset, with_setting
-from replaycm.pipeline.contents import Contents
-from replaycm.pipeline.experiment import NOT_SHOWN, Experiment, experiment_name
-from replaycm.pipeline.jobs import Jobs
-from replaycm.pipeline.settings import Folds, load_settings
-from replaycm.pipeline.shelf import Shelf
-from replaycm.pipeline.study_plan import StudyPlan
+from replaycm.pipeline.config.merging import is_unset, with_setting
+from replaycm.pipeline.config.settings import Folds, load_settings
+from replaycm.pipeline.keys.jobs import Jobs
+from replaycm.pipeline.planning import resources
+from replaycm.pipeline.planning.experiment import NOT_SHOWN, Experiment, experiment_name
+from replaycm.pipeline.planning.shelf import Shelf
+from replaycm.pipeline.planning.study_plan import StudyPlan
+from replaycm.pipeline.publishing.contents import Contents
 from replaycm.results.study.runs import RunKey, described, size_text
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.sections import Section

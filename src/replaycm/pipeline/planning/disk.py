@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from replaycm.pipeline.jobs import Jobs
+from replaycm.pipeline.keys.jobs import Jobs
 from replaycm.pipeline.paths import RESULTS
 from replaycm.pipeline.scratch import SCRATCH
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from replaycm.acoustics.replay import loudspeaker_of
 from replaycm.corpus.replays import with_replays
 from replaycm.models.base import model_kinds
-from replaycm.pipeline.corpora import ShardedCorpus
-from replaycm.pipeline.earlier_split import EarlierSplit
-from replaycm.pipeline.settings import DEMO, Settings
+from replaycm.pipeline.config.settings import DEMO, Settings
+from replaycm.pipeline.planning.corpora import ShardedCorpus
+from replaycm.pipeline.planning.earlier_split import EarlierSplit
 from replaycm.support.errors import errors_in
 from replaycm.support.serialising import to_json
 

@@ -9,14 +9,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from replaycm.fusion.systems import COMBINED_KINDS, SINGLE_KINDS, is_system_of
-from replaycm.pipeline.code_identity import code_identity, key_of
-from replaycm.pipeline.contents import Contents, record_code
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.jobs import Jobs
-from replaycm.pipeline.manifest import MANIFEST, PLANNED, Manifest
+from replaycm.pipeline.keys.code_identity import code_identity, key_of
+from replaycm.pipeline.keys.jobs import Jobs
 from replaycm.pipeline.paths import RESULTS, lock, planned_input
-from replaycm.pipeline.publishing import LOCK, LONG_AGO, refuse_others_files
-from replaycm.pipeline.study import Study
+from replaycm.pipeline.planning.experiment import Experiment
+from replaycm.pipeline.planning.study import Study
+from replaycm.pipeline.publishing.contents import Contents, record_code
+from replaycm.pipeline.publishing.job import LOCK, LONG_AGO, refuse_others_files
+from replaycm.pipeline.publishing.manifest import MANIFEST, PLANNED, Manifest
 from replaycm.results.study.runs import RunKey
 from replaycm.support.atomic import write_atomically, write_if_different
 from replaycm.support.errors import InputError

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from replaycm.metrics.curves import Curve
-from replaycm.pipeline.corpora import Subset
+from replaycm.pipeline.config.streams import ImportedStream
+from replaycm.pipeline.planning.corpora import Subset
 from replaycm.pipeline.stages.scores import RawScores
-from replaycm.pipeline.streams import ImportedStream
 from replaycm.support.errors import InputError
 
 

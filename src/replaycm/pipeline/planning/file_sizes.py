@@ -3,11 +3,11 @@
 from functools import cache
 
 from replaycm.audio.preparation import Preparation
-from replaycm.pipeline.corpora import Shard, Subset
-from replaycm.pipeline.experiment import Experiment
-from replaycm.pipeline.feature_size import feature_size
+from replaycm.pipeline.config.streams import FeatureStream
+from replaycm.pipeline.planning.corpora import Shard, Subset
+from replaycm.pipeline.planning.experiment import Experiment
+from replaycm.pipeline.planning.feature_size import feature_size
 from replaycm.pipeline.shard_files import CHUNK_VALUES
-from replaycm.pipeline.streams import FeatureStream
 
 VALUE_BYTES = 4
 SCORE_FILE_BYTES = 21  # a line, without its id

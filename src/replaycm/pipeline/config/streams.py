@@ -10,8 +10,8 @@ from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
 from replaycm.features.user_sources import GATHERED, with_sources
 from replaycm.models.base import ModelSettings, model_kinds
-from replaycm.pipeline.settings import NAME, Settings
-from replaycm.pipeline.user_imports import UserCode, user_code
+from replaycm.pipeline.config.settings import NAME, Settings
+from replaycm.pipeline.config.user_imports import UserCode, user_code
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.sections import Section
 from replaycm.support.validation import suggestion, validated

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from snakemake.io import ancient
 
-from replaycm.pipeline.code_identity import code_identity, key_of
+from replaycm.pipeline.keys.code_identity import code_identity, key_of
+from replaycm.pipeline.keys.recipe import Recipe
 from replaycm.pipeline.paths import CACHE, PLAN, planned_input, recipe_path
-from replaycm.pipeline.recipe import Recipe
-from replaycm.pipeline.resources import SMALL_JOB, Resources, for_all_in_turn
+from replaycm.pipeline.planning.resources import SMALL_JOB, Resources, for_all_in_turn
 from replaycm.support.atomic import write_if_different
 from replaycm.support.digests import file_digest
 from replaycm.support.exits import reported_errors

@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from replaycm.pipeline.syntax import examine
+from replaycm.pipeline.keys.syntax import examine
 from replaycm.support.digests import file_digest
 from replaycm.support.errors import InputError
 
 KEY_LENGTH = 16
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 
 
 def key_of(content: str | bytes) -> str:
@@ -69,7 +69,7 @@ def code_identity(modules: Iterable[str]) -> CodeIdentity:
 
 @cache
 def _code_identity(modules: frozenset[str]) -> CodeIdentity:
-    from replaycm.pipeline.libraries import libraries_behind  # slow, and most jobs never come here
+    from replaycm.pipeline.keys.libraries import libraries_behind  # slow, and most jobs never come here
 
     found: dict[Path, _Module] = {}
     waiting = set(modules)

@@ -1,0 +1,1 @@
+"""results/NAME: which files are ours, what they came from, and copying them there."""
