@@ -11,8 +11,8 @@ if os.path.isdir(os.path.join(HERE, "src", "replaycm")):
     sys.path.insert(0, os.path.abspath(os.path.join(HERE, "src")))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
 
-from replaycm.pipeline.planning.disk import once_jobs_are_known
 from replaycm.pipeline.run import Run
+from replaycm.pipeline.scheduler import lift_default_rate_limit, once_jobs_are_known
 
 
 configfile: os.path.join(HERE, "config.yaml")
@@ -43,7 +43,13 @@ include: "workflow/rules/studies.smk"
 include: "workflow/rules/publishing.smk"
 
 
-once_jobs_are_known(logger, lambda: [logger.info(line) for line in RUN.check_disk(workflow)])
+def before_the_jobs():
+    lift_default_rate_limit(workflow)
+    for line in RUN.check_disk(workflow):
+        logger.info(line)
+
+
+once_jobs_are_known(logger, before_the_jobs)
 
 
 onstart:

@@ -146,3 +146,12 @@ def test_one_run_makes_several_experiments_and_shares_their_work(study, base):
     assert study.published() == base.published()
     raw, other = (study.folder / f"results/{name}/scores/raw-lfs/eval.txt" for name in ("seeded", "b"))
     assert raw.read_bytes() == other.read_bytes() != base.scores()["scores/raw-lfs/eval.txt"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("flags", "limited"), [([], False), (["--max-jobs-per-timespan", "5/1s"], True)])
+def test_only_a_rate_limit_that_was_asked_for_holds(study, flags, limited):
+    target = with_rule(study, "mine-{experiment}.txt")
+    with (study.folder / "Snakefile").open("a") as file:
+        file.write('onsuccess:\n    print("limited:", bool(workflow.scheduler.job_rate_limiter))\n')
+    assert f"limited: {limited}" in study.run(*flags, "--", target, targets=[]).stdout

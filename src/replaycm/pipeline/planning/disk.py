@@ -1,13 +1,10 @@
 """Whether the disk has room for the jobs that are about to run."""
 
-import logging
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from snakemake_interface_logger_plugins.common import LogEvent
+from typing import NamedTuple
 
 from replaycm.pipeline.keys.jobs import Jobs
 from replaycm.pipeline.paths import RESULTS
@@ -54,17 +51,3 @@ def demands(jobs: Jobs, outputs: Iterable[str], at_once: int) -> list[Demand]:
 def _amount(size: float) -> str:
     unit, name = next((pair for pair in ((1e12, "TB"), (1e9, "GB")) if size >= pair[0]), (1e6, "MB"))
     return f"{size / unit:.{size < 10 * unit:d}f} {name}"
-
-
-def once_jobs_are_known(logger: logging.Logger, work: Callable[[], Any]) -> None:
-    """Call `work` whenever Snakemake has counted the jobs that it will run.
-
-    Its own hook, onstart, is skipped in a dry run and in a module, and a user's replaces it.
-    """
-
-    class Hook(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if getattr(record, "event", None) == LogEvent.RUN_INFO and hasattr(record, "stats"):
-                work()
-
-    logger.addHandler(Hook())
