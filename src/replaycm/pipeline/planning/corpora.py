@@ -105,7 +105,12 @@ class ShardedCorpus:
         own: CorpusSettings = settings.tests[test_name] if test_name else settings
         self.channel = own.channel or source.channel or settings.channel
         self._columns = {name: column.tolist() for name, column in source.utterances.items()}
-        self._stamps = _stamps(self._columns["path"], own.corpus) if with_audio and not self.is_demo else []
+        self._given_as = own.corpus
+
+    @cached_property
+    def _stamps(self) -> list[Stamp]:
+        """On first use, so that what is wrong with the table is said before its files are missed."""
+        return _stamps(self._columns["path"], self._given_as) if self._with_audio and not self.is_demo else []
 
     @cached_property
     def subsets(self) -> dict[str, Subset]:
@@ -242,12 +247,13 @@ def _stamps(paths: list[str], corpus: str) -> list[Stamp]:
             status = os.stat(path)  # noqa: PTH116 (a Path for each would double the time of a rerun)
             stamps.append((status.st_size, status.st_mtime_ns))
         except OSError:
-            missing.append(path or "a row with no path")
+            missing.append(path or "rows with no path")
             stamps.append((0, 0))
     # A few missing files are reported with the other bad audio. This many mean that the folder is wrong.
     if len(missing) > MISSING_SHARE * len(paths):
         problem = f"{corpus}: {len(missing):,} of {len(paths):,} recordings are missing"
-        refuse(missing, problem, "correct the paths (only streams of type scores work without audio)")
+        cure = "correct the paths (only streams of type scores work without audio)"
+        refuse(list(dict.fromkeys(missing)), problem, cure)
     return stamps
 
 
