@@ -61,7 +61,7 @@ def test_likelihood_rises_and_held_out_likelihood_is_near_scikit_learns():
 
 
 def test_likelihood_rises_through_the_samples_and_after_them():
-    frames = blobs(40000)
+    frames = blobs(40000) ** 3  # plain blobs are fitted within five iterations
     fits = [GMM(24, max_iter=steps, tol=0, random_state=0).fit(frames) for steps in (1, 5, 25)]
     assert np.all(np.diff([gmm.score(frames) for gmm in fits]) > 0)
     assert (fits[-1].n_iter_, len(fits[-1].lower_bounds_)) == (25, 6)
