@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,6 +37,12 @@ def open_report(chromium, tmp_path):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """librosa compiles on its first import. Two workers at it at once leave a cache that crashes."""
+    import_module("librosa.feature.spectral")
 
 
 def pytest_runtest_setup(item):
