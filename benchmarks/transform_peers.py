@@ -1,7 +1,7 @@
-"""Each transform as SciPy, librosa or else NumPy does it, after the recipes of audiomentations.
+"""Each transform as bare calls of SciPy, librosa or else NumPy.
 
-audiomentations itself needs an older soxr than the project is tested with. Its recipes are given every easy
-advantage: float32, no checks, recordings in memory, and the plain RMS where ours finds the active speech.
+They are given every easy advantage: float32, no checks, recordings in memory, and the plain RMS where ours
+finds the active speech.
 """
 
 import librosa

@@ -1,7 +1,8 @@
-"""Each augmentation and stress transform beside the nearest library's, on one core. Codecs are left out."""
+"""Each augmentation and stress transform but the codecs, beside audiomentations and bare library calls."""
 
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,8 @@ from replaycm.acoustics.timing import Crop, Padding, Resampling, Speed
 RECORDINGS, REPEATS, TARGET = 40, 5, 2
 
 
-def pairs() -> dict[str, tuple[Callable, Callable, str]]:
-    """Ours, the peer, and the peer's library."""
-    rng = np.random.default_rng(0)
-    noise, taps = rng.standard_normal(600 * peers.RATE, np.float32), Room(0.5).response(peers.RATE, rng)
+def pairs(noise: np.ndarray, taps: np.ndarray) -> dict[str, tuple[Callable, Callable, str]]:
+    """Ours, the bare calls, and their library."""
     return {
         "white noise": (Noise(colour=0), peers.white_noise, "NumPy"),
         "coloured noise": (Noise(), peers.coloured_noise, "SciPy"),
@@ -53,17 +52,27 @@ def _each(work: Callable, recordings: list[np.ndarray], *arguments: int) -> None
         work(samples, *arguments, rng)
 
 
+def _packaged(noise: np.ndarray, taps: np.ndarray, folder: Path) -> dict[str, Callable]:
+    if not find_spec("audiomentations"):
+        print("\nNo comparison with audiomentations: pip install '.[benchmarks]'")
+        return {}
+    from benchmarks.audiomentations_peers import transforms
+
+    return transforms(noise, taps, folder)
+
+
 def run(corpus: Path, folder: Path) -> None:
     paths = utterances(corpus).path.sample(frac=1, random_state=0)[:RECORDINGS]
-    recordings, rows = [replaycm.read_audio(path) for path in paths], []
-    for name, (ours, theirs, library) in pairs().items():
-        # In turns, and the best of each: the first turn warms both up.
-        turns = [
-            [timed(_each, ours, recordings, peers.RATE), timed(_each, theirs, recordings)]
-            for _ in range(REPEATS)
-        ]
-        own, other = 1e3 * np.min(turns, axis=0) / len(recordings)
-        rows.append([name, own, library, other, round(other / own, 1), TARGET])
+    recordings, rng, rows = [replaycm.read_audio(path) for path in paths], np.random.default_rng(0), []
+    noise, taps = rng.standard_normal(600 * peers.RATE, np.float32), Room(0.5).response(peers.RATE, rng)
+    packaged = _packaged(noise, taps, folder)
+    for name, (ours, bare, library) in pairs(noise, taps).items():
+        sides = [partial(_each, ours, recordings, peers.RATE), partial(_each, bare, recordings)]
+        sides += [partial(_each, packaged[name], recordings)] if name in packaged else []
+        # In turns, and the best of each: the first turn warms all up.
+        own, *others = np.min([list(map(timed, sides)) for _ in range(REPEATS)], axis=0)
+        leads = [f"{other / own:.1f}" for other in others] + [""]
+        rows.append([name, 1e3 * own / len(recordings), leads[1], f"{leads[0]} ({library})", TARGET])
     seconds = np.mean([len(samples) for samples in recordings]) / peers.RATE
-    columns = ["transform", "replaycm, ms", "peer", "peer, ms", "times faster", "target"]
-    show(f"Transforms ({seconds:.1f} s a file)", pd.DataFrame(rows, columns=columns), digits=3)
+    columns = ["transform", "ms", "times faster than audiomentations", "than bare calls", "target"]
+    show(f"Transforms, on one core ({seconds:.1f} s a file)", pd.DataFrame(rows, columns=columns), digits=3)
