@@ -6,6 +6,7 @@ import subprocess
 import tarfile
 from collections.abc import Iterable
 from contextlib import chdir
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,9 @@ Trained = Iterable[tuple[str, dict[str, np.ndarray]]]  # a stream, and a candida
 
 
 def run(corpus: Path, folder: Path) -> None:
+    if not find_spec("miniaudio"):
+        print(f"\nNo comparison with commit {COMMIT}, which needs miniaudio: pip install '.[benchmarks]'")
+        return
     archive = subprocess.run(["git", "archive", COMMIT], cwd=CHECKOUT, capture_output=True)
     if archive.returncode:
         print(f"\nNo comparison with commit {COMMIT}: this checkout's history lacks it. Use a full clone.")
