@@ -10,9 +10,9 @@ KERNEL = "from replaycm.support.compiled import kernel\n\n@kernel\ndef scaled(x)
 CALL = "from own import scaled; print(scaled(1.0), len(scaled.stats.cache_hits))"
 
 
-def call(folder, **environment):
+def call(folder, code=CALL, **environment):
     return run(
-        [sys.executable, "-B", "-c", CALL], cwd=folder, PYTHONPATH=str(CHECKOUT / "src"), **environment
+        [sys.executable, "-B", "-c", code], cwd=folder, PYTHONPATH=str(CHECKOUT / "src"), **environment
     ).stdout
 
 
@@ -22,6 +22,16 @@ def test_machine_code_is_kept_and_an_edit_never_reuses_its_files(tmp_path):
     (tmp_path / "own.py").write_text(KERNEL.format(3.5))
     assert call(tmp_path) == "3.5 0\n"
     assert len(list(tmp_path.glob("__pycache__/*.nbc"))) == 2
+
+
+def test_kept_code_runs_without_the_compiler_and_a_new_type_still_compiles(tmp_path):
+    (tmp_path / "own.py").write_text(KERNEL.format(2.5))
+    code = (
+        "import sys, numpy as np; from own import scaled\n"
+        "print(scaled(np.ones(1)), 'numba.np.linalg' in sys.modules, scaled({}))"
+    )
+    assert call(tmp_path, code.format(2)) == "[2.5] True 5.0\n"
+    assert call(tmp_path, code.format(2j)) == "[2.5] False 5j\n"
 
 
 def test_kernels_work_where_nothing_is_writable(tmp_path):

@@ -83,10 +83,9 @@ class Settings(FeatureSettings):
 @lru_cache(maxsize=32)
 def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np.ndarray]:
     """The function from samples to static features, with all that depends on the settings worked out."""
-    from scipy.fft import rfft  # not needed to validate a config
-
-    window = np.hamming(to_samples(settings.frame_ms, sample_rate) + 1)[:-1].astype(np.float32)
     hop, points = to_samples(settings.hop_ms, sample_rate), settings.fft_points(sample_rate)
+    # NumPy's FFT keeps to single precision only if it divides by the length, which the window makes up for.
+    window = points * np.hamming(to_samples(settings.frame_ms, sample_rate) + 1)[:-1].astype(np.float32)
     bank, projection = (
         settings.weights(sample_rate).astype(np.float32),
         settings.projection().astype(np.float32),
@@ -102,7 +101,9 @@ def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np
         for first in range(0, len(frames), step):
             block = frames[first : first + step]
             np.multiply(block, window, out=padded[: len(block), : len(window)])
-            energies[first : first + step] = power_of(rfft(padded[: len(block)])) @ bank
+            energies[first : first + step] = (
+                power_of(np.fft.rfft(padded[: len(block)], norm="forward")) @ bank
+            )
         return np.log(energies + ENERGY_FLOOR) @ projection
 
     return static

@@ -11,7 +11,6 @@ from functools import cache
 from itertools import groupby
 
 import numpy as np
-from scipy.fft import ifft
 
 from replaycm.features.signal.spectrum import whole_spectrum
 from replaycm.support.compiled import kernel
@@ -39,7 +38,7 @@ def power_blocks(
         coarse = np.zeros((points + TAPS, bins.stop - bins.start), np.complex64)
         period = coarse[TAPS // 2 - 1 :][:points]
         _fill_slices(spectrum, length, positions[bins], widths[bins], period)
-        period[:] = ifft(period, axis=0, norm="forward", overwrite_x=True)
+        np.fft.ifft(period, axis=0, out=period)
         coarse[: TAPS // 2 - 1], coarse[-TAPS // 2 - 1 :] = period[-TAPS // 2 + 1 :], period[: TAPS // 2 + 1]
         groups.append((bins.start, coarse.view(np.float32)))
     del spectrum
@@ -81,7 +80,7 @@ def _fill_slices(
     inside = positions[0] >= reach and positions[-1] + reach < len(spectrum)
     for j in range(reach + 1):
         root = np.sqrt(BETA**2 - (np.pi * TAPS * j / len(slices)) ** 2)
-        gain = np.sinh(BETA) * root / (TAPS * np.sinh(root) * length)
+        gain = len(slices) * np.sinh(BETA) * root / (TAPS * np.sinh(root) * length)
         while 2 * j >= widths[narrow]:
             narrow += 1
         upper, lower = slices[j], slices[-j]

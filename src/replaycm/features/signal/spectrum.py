@@ -10,7 +10,7 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy.fft import fft, next_fast_len, rfft
+from numpy.fft import fft, rfft
 
 from replaycm.support.compiled import kernel
 
@@ -20,6 +20,10 @@ BETA = 32.0  # of the window
 PIECES = 128  # between two bins; over each, the window is a cubic
 ROWS = 60  # of the matrix that a long FFT is laid out as
 LONG = 2**15  # points
+# Products of 2, 3 and 5. scipy.fft has these too, but importing it would cost each job a sixth of a second.
+_FAST_LENGTHS = np.sort(
+    np.outer(np.outer(2.0 ** np.arange(32), 3 ** np.arange(20)), 5 ** np.arange(14)), None
+)
 
 
 def whole_spectrum(samples: np.ndarray) -> np.ndarray:
@@ -36,14 +40,14 @@ def whole_spectrum(samples: np.ndarray) -> np.ndarray:
 
 def _fast_length(length: int) -> int:
     factor = ROWS if length >= LONG else 1
-    return factor * next_fast_len(-(-length // factor), real=True)
+    return factor * int(_FAST_LENGTHS[_FAST_LENGTHS.searchsorted(length / factor)])
 
 
 def _half_spectrum(signal: np.ndarray, margin: int) -> np.ndarray:
     """`rfft`, with `margin` more bins at each end.
 
     A long one is done as short FFTs down and then along a matrix (Bailey's four steps). Those stay in the
-    processor's cache, and SciPy does several at once.
+    processor's cache, and NumPy does several at once.
     """
     points = len(signal)
     if points < LONG or points % ROWS:
@@ -52,7 +56,7 @@ def _half_spectrum(signal: np.ndarray, margin: int) -> np.ndarray:
     del signal
     _turn(matrix, points)
     spectrum = np.empty(points // 2 + 1 + 2 * margin, np.complex128)
-    _unfold(fft(matrix, overwrite_x=True), spectrum[margin:])
+    _unfold(fft(matrix, out=matrix), spectrum[margin:])
     spectrum[:margin] = spectrum[2 * margin : margin : -1].conj()
     return spectrum
 
