@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from replaycm.support.exits import reported_errors
+from replaycm.support.process import tune_memory
 
 RUN_HELP = """examples:
   replaycm run                              the paper's experiment on a synthetic demo corpus
@@ -117,6 +118,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    tune_memory()
     parser = _parser()
     known, others = parser.parse_known_args()
     arguments = vars(known)

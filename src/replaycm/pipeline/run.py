@@ -21,6 +21,7 @@ from replaycm.pipeline.scratch import clear_scratch
 from replaycm.results.study.runs import RunKey
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import reported_errors
+from replaycm.support.process import tune_memory
 
 
 class Run:
@@ -39,6 +40,7 @@ class Run:
             False  # on a full disk, each line of Snakemake's log would print a traceback
         )
         gc.set_threshold(100_000)  # each full collection walks over every trial and job, and finds little
+        tune_memory()
         self.jobs = Jobs(writes=not is_worker)
         self._is_worker, self._is_dry = is_worker, is_dry
         self._lock: int | None = None

@@ -23,6 +23,7 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 from replaycm.support.atomic import CHECKPOINT, atomically
 from replaycm.support.errors import InputError, errors_in
 from replaycm.support.exits import job_errors
+from replaycm.support.process import tune_memory
 
 if TYPE_CHECKING:
     from replaycm.pipeline.keys.recipe import Recipe
@@ -81,6 +82,7 @@ def main(stage: str, *words: str) -> None:
     # Before NumPy loads: float32 products change bits with the number of threads.
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
     gc.set_threshold(100_000)  # imports make many objects and no garbage, so collecting would waste time
+    tune_memory()
     with job_errors():
         from replaycm.pipeline.keys.recipe import Recipe
 
@@ -97,7 +99,6 @@ def main(stage: str, *words: str) -> None:
     usage = resource.getrusage(resource.RUSAGE_SELF)
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     print(f"Done in {usage.ru_utime + usage.ru_stime:.2f} s of processor time, at most {megabytes:.0f} MB.")
-    gc.freeze()  # spares the collection at exit
 
 
 if __name__ == "__main__":
