@@ -121,6 +121,7 @@ rule model_cost:
         "results/cache/model_cost/{cache_key}.h5",
     log:
         "results/cache/model_cost/{cache_key}.log",
+    priority: 10
     localrule: True
     shell:
         "{sys.executable:q} -P -m replaycm.pipeline.stages model_cost"

@@ -123,7 +123,7 @@ def _interpolate(
     for k in range(len(spectrum)):
         piece, start = np.uintp(rest * scale), np.uintp(2 * below + 2)
         t, real, imaginary = rest * scale - piece, 0.0, 0.0
-        for tap in range(2 * REACH):
+        for tap in range(window.shape[2]):  # a constant count would be unrolled, and not vectorised
             weight = window[piece, 0, tap] * t + window[piece, 1, tap]
             weight = (weight * t + window[piece, 2, tap]) * t + window[piece, 3, tap]
             real += weight * fine[start + np.uintp(2 * tap)]

@@ -1,6 +1,6 @@
 """The paper's model: one Gaussian mixture for genuine speech and one for spoofs (equations 1 and 2).
 
-The mixtures' code is imported on use, since it loads Numba, which checking a config does not need.
+Training is imported on use, since it loads Numba, which checking a config does not need.
 """
 
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ import numpy as np
 from annotated_types import Ge, Le, MinLen
 
 from replaycm.models.base import ModelSettings, TooLittleDataError, Utterances
+from replaycm.models.gmm.mixture import Mixture
 
 FRAMES_A_COMPONENT = 10
 IN_MEMORY_BYTES = 2**28  # more frames than this are read from the shards at each iteration
@@ -60,8 +61,6 @@ def fit(genuine: Utterances, spoof: Utterances, settings: Settings, threads: int
 
 class Model:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        from replaycm.models.gmm.mixture import Mixture
-
         self.genuine, self.spoof = (
             Mixture(*(arrays[f"{label}_{name}"] for name in ("weights", "means", "variances")))
             for label in ("genuine", "spoof")

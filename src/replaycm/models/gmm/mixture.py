@@ -1,12 +1,13 @@
-"""A trained mixture, and the likelihood of frames under it (equation 1)."""
+"""A trained mixture, and the likelihood of frames under it (equation 1).
+
+The kernels are imported on use, since they load Numba, which is not needed to look at a mixture.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from replaycm.models.gmm import kernels
 
 BLOCK_DENSITIES = 2**18  # the most densities that exist at a time, a thread
 LANES = 32  # rows are padded to a multiple of this, so that no vector loop has a scalar tail
@@ -30,6 +31,8 @@ class Scaling:
         self, frames: np.ndarray, packed: np.ndarray
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Yield each block's first frame, densities and rows [1, x, x², padding]. The buffers are reused."""
+        from replaycm.models.gmm.kernels import expand
+
         terms, components = packed.shape
         step = max(1, min(len(frames), 1024, BLOCK_DENSITIES // components))
         rows = np.zeros((step, row_width(frames.shape[1])), np.float32)
@@ -37,7 +40,7 @@ class Scaling:
         centre, inverse_scale = self.centre.astype(np.float64), 1 / self.scale
         for start in range(0, len(frames), step):
             count = min(step, len(frames) - start)
-            kernels.expand(frames[start : start + count], centre, inverse_scale, rows)
+            expand(frames[start : start + count], centre, inverse_scale, rows)
             yield start, np.matmul(rows[:count, :terms], packed, out=densities[:count]), rows[:count]
 
 
@@ -68,7 +71,9 @@ class Mixture:
 
     def log_likelihoods(self, frames: np.ndarray) -> np.ndarray:
         """One for each of the contiguous (frames, dimensions)."""
+        from replaycm.models.gmm.kernels import log_sum_exp
+
         result = np.empty(len(frames))
         for start, densities, _ in self.log_densities(frames):
-            kernels.log_sum_exp(densities, result[start:])
+            log_sum_exp(densities, result[start:])
         return result - np.log(self._standardised[0].scale).sum()
