@@ -1,17 +1,17 @@
 """The whole experiment from a cold cache, Snakemake included, beside the peers' script."""
 
-import shutil
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 
-from benchmarks.measuring import CHECKOUT, ONE_SIZE, call, show, stages, timed, warm_up, workflow
+from benchmarks.measuring import CHECKOUT, ONE_SIZE, TURNS, call, show, stages, timed_cold, warm_up, workflow
 
 
 def run(corpus: Path, folder: Path) -> None:
     warm_up(folder)
-    shutil.rmtree(cold := folder / "cold", ignore_errors=True)
-    ours = timed(workflow, cold, {"corpus": str(corpus), "gmm": ONE_SIZE}, "eer.csv")
+    cold, config = folder / "cold", {"corpus": str(corpus), "gmm": ONE_SIZE}
+    ours = median(timed_cold(workflow, cold, config, "eer.csv") for _ in range(TURNS))
     show("Stages, to eer.csv at 512 components and 10 iterations", stages(cold), 1)
     eers = pd.read_csv(cold / "results/x/eer.csv").query("subset == 'eval'").set_index("system").eer
 

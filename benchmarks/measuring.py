@@ -1,6 +1,7 @@
 """What the parts share: clocks, running the workflow, and printing tables."""
 
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from replaycm.corpus.reader import read_corpus
 
 CHECKOUT = Path(__file__).parents[1]
 CORES = 2
+TURNS = 3  # whole runs vary by a tenth, so the median of these counts
 ONE_SIZE = {"components": 512, "iterations": 10}
 
 
@@ -34,6 +36,12 @@ def timed(work: Callable[..., Any], *arguments: Any, repeats: int = 1) -> float:
         work(*arguments)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def timed_cold(work: Callable[..., Any], folder: Path, *arguments: Any) -> float:
+    """Of work that takes its folder first, which is emptied."""
+    shutil.rmtree(folder, ignore_errors=True)
+    return timed(work, folder, *arguments)
 
 
 def call(*command: Any, folder: Path) -> str:

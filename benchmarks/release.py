@@ -1,7 +1,6 @@
 """The default experiment from a cold cache to its report, beside release 0.1.0 from git's history."""
 
 import io
-import shutil
 import subprocess
 import tarfile
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ import pandas as pd
 import yaml
 
 import replaycm
-from benchmarks.measuring import CHECKOUT, CORES, call, show, stages, timed, utterances
+from benchmarks.measuring import CHECKOUT, CORES, TURNS, call, show, stages, timed_cold, utterances
 from replaycm.models.gmm import Model
 from replaycm.pipeline.cache import load
 from replaycm.pipeline.keys.recipe import Recipe
@@ -38,11 +37,16 @@ def run(corpus: Path, folder: Path) -> None:
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tree:
         tree.extractall(folder / COMMIT, filter="data")
 
-    seconds = {}
-    for side, checkout in (("then", folder / COMMIT), ("now", CHECKOUT)):
-        shutil.rmtree(folder / side, ignore_errors=True)
-        _to_the_report(checkout, folder / f"{side}-warm-up", WARM_UP)  # compiles kernels and bytecode
-        seconds[side] = timed(_to_the_report, checkout, folder / side, {"corpus": str(corpus)})
+    checkouts = {"then": folder / COMMIT, "now": CHECKOUT}
+    for side, checkout in checkouts.items():
+        _to_the_report(folder / f"{side}-warm-up", checkout, WARM_UP)  # compiles kernels and bytecode
+    seconds = pd.DataFrame(
+        {
+            side: timed_cold(_to_the_report, folder / side, checkout, {"corpus": str(corpus)})
+            for side, checkout in checkouts.items()
+        }
+        for _ in range(TURNS)
+    ).median()
     show("Stages of the default experiment", stages(folder / "now"), 1)
 
     table = utterances(corpus)
@@ -60,7 +64,7 @@ def run(corpus: Path, folder: Path) -> None:
     )
     rows = [
         [
-            f"times faster: {seconds['now']:.0f} s against {seconds['then']:.0f} s",
+            f"times faster: {seconds['now']:.1f} s against {seconds['then']:.1f} s",
             seconds["then"] / seconds["now"],
             "2 or more",
         ],
@@ -74,7 +78,7 @@ def run(corpus: Path, folder: Path) -> None:
     )
 
 
-def _to_the_report(checkout: Path, folder: Path, config: dict) -> None:
+def _to_the_report(folder: Path, checkout: Path, config: dict) -> None:
     folder.mkdir(exist_ok=True)
     (folder / "x.yaml").write_text(yaml.safe_dump(config))
     call(

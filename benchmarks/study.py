@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measuring import show, stages, timed, warm_up, workflow
+from benchmarks.measuring import show, stages, timed_cold, warm_up, workflow
 
 STUDY = {"vary": {"features.mfs.width": [2, 3, 5, 9]}, "seeds": 3, "folds": 5}
 ONE_RUN = {"folds": 5, "fold": 0}
@@ -15,7 +15,7 @@ def run(corpus: Path, folder: Path) -> None:
     rows = []
     for name, config in (("one run", ONE_RUN), ("the study", STUDY)):
         shared = {"corpus": str(corpus), "gmm": {"components": 64}}
-        seconds = timed(workflow, folder / name, shared | config)
+        seconds = timed_cold(workflow, folder / name, shared | config)
         used = stages(folder / name).set_index("stage")
         rows.append([name, seconds, used["core-seconds"].sum(), used.jobs.sum(), used.jobs["features"]])
     show("The study's stages", used.reset_index(), 1)
