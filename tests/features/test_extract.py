@@ -1,9 +1,13 @@
+import sys
+
 import numpy as np
 import oracles
 import pytest
 
 from replaycm import InputError, extract
+from replaycm.features.base import Extractor
 from replaycm.features.definitions import BUILT_IN, resolve
+from replaycm.features.user_sources import with_sources
 
 
 @pytest.mark.parametrize("rate", [13, 0, -16000, 16000.5, 10**9, "16000", None, True, float("nan")])
@@ -51,3 +55,37 @@ def test_a_users_file_is_run_with_its_options_and_the_modules_beside_it(tmp_path
         np.testing.assert_array_equal(frames, voice[:count].reshape(rows, -1))
     with pytest.raises(InputError, match=r"features\.own\.file: gone\.py does not exist"):
         extract("own", voice, type="python", file="gone.py")
+
+
+def users_feature(file, text):
+    file.write_text(text)
+    return Extractor(with_sources("own", resolve("own", {"type": "python", "file": str(file)}, 16000)), 16000)
+
+
+@pytest.mark.parametrize("adding", ["sys.path.insert(0, {!r})", "sys.path.append({!r})"])
+def test_two_features_keep_their_own_modules_of_one_name(tmp_path, adding):
+    features, search_path = [], sys.path.copy()
+    for value in (1, 2):
+        (package := tmp_path / str(value) / "helpers").mkdir(parents=True)
+        (package / "__init__.py").write_text("CALLS = []")
+        (package / "late.py").write_text(f"VALUE = {value}")
+        text = (
+            f"import sys; {adding.format(str(package.parent))}\n"
+            "def extract(samples, rate):\n"
+            "    from helpers import CALLS, late\n"
+            "    CALLS.append(1)\n"
+            "    return [late.VALUE, len(CALLS)]"
+        )
+        features.append(users_feature(tmp_path / f"feature{value}.py", text))
+    found = [feature(oracles.voice())[0].tolist() for feature in 2 * features]
+    assert found == [[1, 1], [2, 1], [1, 2], [2, 2]]
+    assert sys.path == search_path and not {"helpers", "helpers.late"} & sys.modules.keys()
+
+
+def test_a_library_that_a_feature_imports_first_is_loaded_once(tmp_path, monkeypatch):
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed/counting.py").write_text("from itertools import count; CALLS = count()")
+    monkeypatch.syspath_prepend(tmp_path / "installed")
+    text = "from counting import CALLS\ndef extract(samples, rate):\n    return [next(CALLS)]"
+    features = [users_feature(tmp_path / name, text) for name in ("a.py", "b.py")]
+    assert [feature(oracles.voice()).item() for feature in features] == [0, 1]

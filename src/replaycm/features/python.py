@@ -4,15 +4,17 @@ The file and the modules beside it that it imports travel as text in the definit
 detector always runs the code that it was made with, wherever the files have gone since.
 """
 
+import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ExtensionFileLoader, ModuleSpec
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -51,7 +53,11 @@ class Settings(FeatureSettings):
 
 
 class _Code:
-    """An importer over the stored sources. Its modules are visible only while the feature runs."""
+    """An importer over the stored sources.
+
+    Its modules, its changes to `sys.path` and what it finds through those are visible only while the feature
+    runs: another feature may have a utils.py too.
+    """
 
     def __init__(self, settings: Settings) -> None:
         for file, digest in settings.digests.items():
@@ -65,6 +71,7 @@ class _Code:
         }
         self.paths[MAIN] = Path(settings.file).name
         self.modules: dict[str, ModuleType] = {}
+        self.search_path = sys.path.copy()
 
     def _owns(self, name: str) -> bool:
         return any(known == name or known.startswith(f"{name}.") for known in self.paths)
@@ -86,8 +93,10 @@ class _Code:
 
     @contextmanager
     def function(self) -> Iterator[Callable[..., Any]]:
-        hidden = {name: sys.modules.pop(name) for name in self.paths if name in sys.modules}
+        hidden = _taken_out({*self.paths, *self.modules})
+        shared, shared_path = set(sys.modules), sys.path.copy()
         sys.modules.update(self.modules)
+        sys.path[:] = self.search_path
         sys.meta_path.insert(0, self)
         try:
             yield getattr(import_module(MAIN), self.settings.function)
@@ -101,8 +110,36 @@ class _Code:
             ) from error
         finally:
             sys.meta_path.remove(self)
-            self.modules = {name: sys.modules.pop(name) for name in self.modules if name in sys.modules}
+            self.search_path, sys.path[:] = sys.path.copy(), shared_path
+            loaded = sys.modules.keys() - shared
+            own = loaded & self.modules.keys()
+            own |= {name for name in loaded - own if "." not in name and _is_private(name, loaded)}
+            self.modules = _taken_out(name for name in loaded if name in own or name.partition(".")[0] in own)
             sys.modules.update(hidden)
+
+
+def _taken_out(names: Iterable[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in names if name in sys.modules}
+
+
+def _is_private(package: str, loaded: set[str]) -> bool:
+    """Whether a plain import would give another module. Compiled code cannot load twice, so it is shared."""
+    specs = {name: _spec_of(name) for name in loaded if name.partition(".")[0] == package}
+    if any(spec and isinstance(spec.loader, ExtensionFileLoader) for spec in specs.values()):
+        return False
+    if (spec := specs[package]) is None or spec.name != package:
+        return False
+    module = sys.modules.pop(package)  # or the search would stop at it
+    try:
+        plain = find_spec(package)
+    finally:
+        sys.modules[package] = module
+    return plain is None or plain.origin != spec.origin
+
+
+def _spec_of(name: str) -> ModuleSpec | None:
+    """Without waking a module that loads on first use."""
+    return inspect.getattr_static(sys.modules[name], "__spec__", None)
 
 
 def extract(samples: np.ndarray, sample_rate: int, settings: Settings) -> np.ndarray:

@@ -129,12 +129,14 @@ def _run_once(answer: Path) -> None:
     with suppress(Exception):  # the first job reports it, with a real recording
         extract(noise.astype(np.float32))
     standard, loaded = Path(sysconfig.get_path("stdlib")), {}
-    for name in sorted(set(sys.modules) - before):
-        path = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
+    code = extract.settings.code
+    modules = sys.modules | code.modules
+    for name in sorted(modules.keys() - before - code.paths.keys()):
+        path = Path(getattr(modules[name], "__dict__", {}).get("__file__") or "")
         is_standard = path.is_relative_to(standard) and "site-packages" not in path.parts
         if path.is_file() and not is_standard and not path.is_relative_to(PACKAGE):
             loaded[name] = str(path)
-    answer.write_text(json.dumps([loaded, list(map(str, sys.path))]))
+    answer.write_text(json.dumps([loaded, list(map(str, code.search_path))]))
 
 
 if __name__ == "__main__":
