@@ -2,12 +2,22 @@
 
 import atexit
 import gc
+import io
+from contextlib import suppress
 
 REUSED_BYTES = 2**24
+_BUFFERED = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
 
 
 def tune_memory() -> None:
-    # Freeing each library's objects one by one would take up to half a second, just before the process ends.
-    atexit.register(gc.freeze)
+    atexit.register(_leave_objects)
     # Once glibc has freed a block, it reuses smaller ones and stops fetching fresh pages for every array.
     bytes(REUSED_BYTES)
+
+
+def _leave_objects() -> None:
+    """Freeing them takes up to half a second, and all it would do for users is flush files left open."""
+    for file in [one for one in gc.get_objects() if type(one) in _BUFFERED]:
+        with suppress(OSError, ValueError):  # closed already
+            file.flush()
+    gc.freeze()
