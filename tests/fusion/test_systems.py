@@ -155,6 +155,12 @@ def test_calibration_is_finite_and_increasing(scores):
     assert slope > 0 and np.abs(slope * np.array(scores) + offset).max() < 10
 
 
+@pytest.mark.parametrize("score", [0, 0.1, 0.7, -3.3])
+def test_equal_scores_make_no_other_score_certain(score):
+    slope, offset = calibrate(np.full(30, score), np.arange(30) < 13)
+    assert 0 < slope * (score + 1) + offset < 0.01
+
+
 @pytest.mark.parametrize("wild", [-1e6, -300, 300, 1e6])
 @pytest.mark.parametrize("trial", [0, 1], ids=["genuine", "spoof"])
 def test_fusion_and_calibration_withstand_one_wild_score(wild, trial):
