@@ -33,6 +33,7 @@ def file(tmp_path):
         "u2.wav\t-1.25\r\n\r\nu1.FLAC   5e-1",
         "u1 - bonafide 0.5\nu2 A01 spoof -1.25\n",
         "u1,0.5\nu2,-1.25\n",
+        "u1,0.5\t\nu2,-1.25\t\n",
         "u1 0,5\nu2 -1,25\n",
         "u1;0,5\nu2;\N{MINUS SIGN}1,25\n",
         '"u1","0,5"\n"u2","-1,25"\n',

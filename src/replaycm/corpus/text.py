@@ -186,7 +186,7 @@ def _headed_sheet(path: Path, rows: list[Row]) -> Sheet:
     refuse(
         [f"line {line}: {len(cells)} cells" for line, cells in rows if any(cells[width:])],
         f"{path}: the header on line {header_line} has {width} columns, but some rows have more",
-        "put quotes around any cell that holds the separator",
+        "name every column, and put quotes around any cell that holds the separator",
     )
     names, padding = _distinct_names(path, header_line, names), ("",) * width
     return _sheet(path, [(line, (cells + padding)[:width]) for line, cells in rows], names)
@@ -217,7 +217,8 @@ def _separator(text: str, is_record: Callable[[Cells], bool]) -> str:
         return "\t"
     for separator in _SEPARATORS:
         other_gap = re.compile(rf"[^{separator}\s][^\S{separator}]+[^{separator}\s]")
-        if 2 * sum(separator in line and not other_gap.search(line) for line in lines) >= len(lines) > 0:
+        parted = sum(separator in line.strip() and not other_gap.search(line) for line in lines)
+        if 2 * parted >= len(lines) > 0:
             return separator
 
     # Cells may hold spaces, as in "take 1.wav,live". Take whichever makes the most records of one width.
