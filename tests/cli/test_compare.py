@@ -99,3 +99,12 @@ def test_each_of_several_is_set_against_the_first(copy, capsys):
     output = capsys.readouterr().out
     assert "augment.copies: unset in A, unset in B, 1 in C" in output
     assert (output.count("B - A"), output.count("C - A"), output.count("raw-changed")) == (2, 2, 2)
+
+
+def test_a_test_set_on_one_side_is_one_difference(copy, capsys):
+    settings = yaml.safe_load((copy / "settings.yaml").read_text())
+    settings["tests"] = {"others": {"corpus": "more", "split": {"seed": 0}}}
+    (copy / "settings.yaml").write_text(yaml.safe_dump(settings))
+    main(["before", str(copy)], None)
+    said = [line for line in capsys.readouterr().out.splitlines() if line.startswith("tests.")]
+    assert said == ["tests.others.corpus: unset in A, more in B"]

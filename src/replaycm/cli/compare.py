@@ -61,9 +61,11 @@ def _flattened(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _differing(sides: list[Side]) -> dict[str, dict[str, Any]]:
-    """Each side's value of the settings that differ, apart from those of a stream that it lacks."""
+    """Each side's value of the settings that differ, apart from those of a stream or test set it lacks."""
 
     def applies(key: str, side: Side) -> bool:
+        if key.startswith("tests.") and not key.endswith(".corpus"):
+            return f"tests.{key.split('.')[1]}.corpus" in side.settings
         own = (f"features.{name}." for name in side.settings.get("streams", ()))
         return not key.startswith("features.") or key.startswith(tuple(own))
 
