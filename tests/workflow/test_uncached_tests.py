@@ -48,6 +48,13 @@ def test_the_results_are_the_same_and_nothing_of_a_test_set_is_kept(config):
     assert {name[:3] for name in cached_ids()} == {"tra", "dev", "eva", "oth"}
 
 
+def test_with_folds_eval_is_cached_since_other_folds_train_on_it(config):
+    config |= {"folds": 3, "fold": 0, "streams": ["colour"], "stress": ["noise-20db"]}
+    run_jobs(config | UNCACHED, "tables")
+    assert len(cached_ids()) == 36 and not files_of("stress")
+    assert files_of("score_shard") and not any(name.startswith("other") for name in cached_ids())
+
+
 def test_each_stream_gets_its_own_scores_beside_a_score_file(config):
     rng, files = np.random.default_rng(0), {}
     for subset, prefix, size in (("dev", "dev", 10), ("eval", "eval", 16), ("other", "other-eval", 6)):

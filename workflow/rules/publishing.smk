@@ -15,7 +15,9 @@ PUBLISH = (
 def contents_of(experiment):
     """Its cached files by name, for load_experiment."""
     streams, subsets = experiment.feature_streams, experiment.scored_sets
-    cached = subsets if experiment.settings.cache_tests else {"dev": experiment.dev}
+    cached = {
+        name: subset for name, subset in subsets.items() if experiment.uncached.isdisjoint(subset.shards)
+    }
     with_audio = {"train": experiment.train, **cached} if streams else {}
     return Contents(
         settings=experiment.resolved(),

@@ -118,20 +118,20 @@ class Run:
         )
         cores, nodes = workflow.resource_settings.cores, workflow.resource_settings.nodes
         limits = [nodes] if self._is_dry and cores == 1 else [cores, nodes]  # 1 is a dry run's default
-        settings = [own.settings for own in self._experiments_and_runs()]
+        at_once, experiments = min(filter(None, limits), default=1), self._experiments_and_runs()
         with reported_errors():
-            found = demands(self.jobs, outputs, at_once=min(filter(None, limits), default=1))
+            found = demands(self.jobs, outputs, at_once)
             lacking = [demand for demand in found if demand.is_too_much]
-            if not lacking or not all(own.check_disk for own in settings):
+            if not lacking or not all(own.settings.check_disk for own in experiments):
                 return [f"This run needs {demand}." for demand in found]
-            smaller = (
-                "set cache_tests: false, which keeps no audio or features of test sets"
-                if any(own.cache_tests for own in settings)
-                else "run fewer jobs at once"
-            )
+            cures = ["Free some space (replaycm prune)", f"link {CACHE} to a larger disk"]
+            if any(own.scored_only and own.settings.cache_tests for own in experiments):
+                cures.append("set cache_tests: false, which keeps no audio or features of test sets")
+            elif at_once > 1 and any(own.uncached for own in experiments):
+                cures.append("run fewer jobs at once")
             refusal = (
-                f"This run needs {lacking[0]}. Free some space (replaycm prune), link {CACHE} to a larger "
-                f"disk, or {smaller}. To start all the same, set check_disk: false."
+                f"This run needs {lacking[0]}. {', '.join(cures[:-1])}, or {cures[-1]}. To start all the "
+                "same, set check_disk: false."
             )
             if self._is_dry:
                 return [f"{refusal} Until then, a real run stops here."]

@@ -164,9 +164,13 @@ class ShardedCorpus:
     def _subset(self, name: str, rows: list[int]) -> Subset:
         ids, labels, speakers = (self._cells(column, rows) for column in ("utterance", "label", "speaker"))
         trials = Trials(self.test_name or name, ids, labels, speakers)
-        is_cached = self._settings.cache_tests or name != "eval"
-        size = self._settings.shard_size or (cached_size(len(rows)) if is_cached else USUAL_SIZE)
+        size = self._settings.shard_size or self._shard_size(name, len(rows))
         return Subset(trials, self._shards(rows, size) if self._with_audio else [], self._verification(name))
+
+    def _shard_size(self, subset: str, recordings: int) -> int:
+        if self.source.parts:  # the same in every role, or folds would share no shards
+            return cached_size(len(self.source.parts))
+        return cached_size(recordings) if self._settings.cache_tests or subset != "eval" else USUAL_SIZE
 
     def _shards(self, rows: list[int], size: int) -> list[Shard]:
         replayed = self.source.replayed

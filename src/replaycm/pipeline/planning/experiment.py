@@ -128,10 +128,15 @@ class Experiment:
             )
         return further
 
+    @property
+    def scored_only(self) -> list[Subset]:
+        """The test sets that nothing trains on. One fold's eval is in another's train."""
+        return [test for test in self.test_sets if not (self.settings.folds and test.name == "eval")]
+
     @cached_property
     def uncached(self) -> set[Shard]:
         """The shards that are scored without keeping their audio and features."""
-        return {shard for test in self.test_sets for shard in test.shards if not self.settings.cache_tests}
+        return {shard for test in self.scored_only for shard in test.shards if not self.settings.cache_tests}
 
     @property
     def scored_sets(self) -> dict[str, Subset]:
