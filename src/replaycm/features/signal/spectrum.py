@@ -78,8 +78,11 @@ def _unfold(matrix: np.ndarray, spectrum: np.ndarray) -> None:
     """Bin k is in row k % ROWS and column k // ROWS. The rows that a real FFT left out mirror the others."""
     for column in range(-(-len(spectrum) // ROWS)):
         bins = spectrum[column * ROWS : (column + 1) * ROWS]
-        for row in range(len(bins)):
-            bins[row] = matrix[row, column] if row < len(matrix) else np.conj(matrix[ROWS - row, -1 - column])
+        kept, mirrored = matrix[:, column], matrix[:, -1 - column]
+        for row in range(min(len(bins), len(kept))):
+            bins[row] = kept[row]
+        for row in range(ROWS // 2 + 1, len(bins)):
+            bins[np.uintp(row)] = np.conj(mirrored[np.uintp(ROWS - row)])
 
 
 @cache
