@@ -9,7 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 SPEED = ["release", "experiment", "gmm", "cqcc", "transforms", "lcnn_training", "kernels", "scoring"]
-PARTS = [*SPEED, "scale", "study", "edges", "growth", "presets", "other_corpora", "general"]
+PARTS = [
+    *SPEED,
+    "larger_experiment",
+    "scale",
+    "study",
+    "edges",
+    "growth",
+    "presets",
+    "other_corpora",
+    "general",
+]
 
 
 def main() -> None:

@@ -1,8 +1,7 @@
 """What the shipped detector catches and what it does not. Its errors count `unsure` as a rejection."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import librosa
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import replaycm
-from benchmarks.measuring import show, timed, utterances
+from benchmarks.measuring import score, show, timed, utterances
 from replaycm.acoustics.chains import generator
 from replaycm.acoustics.stress import stressed
 from replaycm.acoustics.timing import Speed
@@ -112,11 +111,7 @@ def _calls(live: pd.DataFrame, replays: pd.DataFrame) -> dict[str, float]:
 
 
 def _speed(live: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    def command(*arguments: object) -> None:
-        words = [sys.executable, "-m", "replaycm", "score", "general", *map(str, arguments)]
-        done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
-        assert done.stdout.startswith("path"), done.stderr  # one unsure row makes the exit status 1
-
+    command = partial(score, "general", folder=folder)
     detector, files = replaycm.Detector.load("general"), list(live.path) * 4
     seconds = live.samples.map(len).sum() / RATE
     rows = {

@@ -51,6 +51,13 @@ def call(*command: Any, folder: Path) -> str:
     return done.stdout + done.stderr
 
 
+def score(*arguments: Any, folder: Path) -> None:
+    command = [sys.executable, "-m", "replaycm", "score", *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if not done.stdout.startswith("path"):  # the exit status is 1 even for one unsure row
+        sys.exit(done.stderr)
+
+
 def workflow(folder: Path, config: dict[str, Any], *targets: str, flags: Sequence[str] = ()) -> str:
     """Run the experiment `x` to these files, or else to the default target. Returns the console's text."""
     folder.mkdir(exist_ok=True)

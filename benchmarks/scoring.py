@@ -1,11 +1,12 @@
 """A detector of the paper's four streams, through the command and through Python."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import replaycm
-from benchmarks.measuring import ONE_SIZE, call, show, timed, utterances, workflow
+from benchmarks.measuring import ONE_SIZE, score, show, timed, utterances, workflow
 
 
 def run(corpus: Path, folder: Path) -> None:
@@ -13,10 +14,7 @@ def run(corpus: Path, folder: Path) -> None:
     path, files = folder / "results/x/detector.h5", utterances(corpus).path.tolist()
     detector = replaycm.Detector.load(path)
     seconds = sum(len(replaycm.read_audio(file)) for file in files) / detector.sample_rate
-
-    def command(*arguments: object) -> None:
-        call("-m", "replaycm", "score", path, *arguments, folder=folder)
-
+    command = partial(score, path, folder=folder)
     rows = [
         ["one file from a cold start, s", timed(command, files[0], repeats=5)],
         ["the command on one core, times real time", seconds / timed(command, *files, "--cores", 1)],
