@@ -84,5 +84,14 @@ def test_run_takes_dotted_settings_anywhere_and_leaves_snakemakes_own_pairs(tmp_
     }
 
 
+def test_a_target_may_follow_a_config_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (settings := tmp_path / "results/x/settings.yaml").parent.mkdir(parents=True)
+    settings.touch()
+    flags = ["--configfile", "results/x/settings.yaml", "experiment=y", "results/y/eer.csv"]
+    _, parsed = parse_args(snakemake_arguments(None, flags))
+    assert (parsed.targets, len(parsed.configfile)) == (["results/y/eer.csv"], 1)
+
+
 def test_a_missing_config_file_is_named(tmp_path):
     assert "no file gone.yaml" in replaycm("run", "--configfile", "gone.yaml", cwd=tmp_path, ok=False).stderr

@@ -15,6 +15,7 @@ PRESETS = ROOT / "workflow" / "presets"
 CONFIG_FILE_FLAGS = ("--configfile", "--configfiles")
 CONFIG_FLAGS = ("--config", "-C")
 SETTING = re.compile(r"[A-Za-z_][\w.-]*=")
+TARGET = re.compile(r"results/.*\.(csv|html|h5|txt|pdf|tex)")  # which may follow --configfile FILE
 # Snakemake's other flags that take NAME=VALUE words.
 TAKES_PAIRS = re.compile(
     r"--(set-.*|default-res.*|res|resources|groups|group-components|batch|consider-ancient)"
@@ -45,7 +46,7 @@ def snakemake_arguments(preset: str | None, flags: list[str]) -> list[str]:
                 passed += [] if word in (*CONFIG_FILE_FLAGS, *CONFIG_FLAGS) else [word]
             elif SETTING.match(word) and not TAKES_PAIRS.fullmatch(option) and not Path(word).exists():
                 settings.append(_as_snakemake_takes_it(word))
-            elif option in CONFIG_FILE_FLAGS:
+            elif option in CONFIG_FILE_FLAGS and not TARGET.fullmatch(word):
                 files.append(_config_file(word))
             else:
                 passed.append(
