@@ -110,7 +110,7 @@ def test_a_wrong_audio_folder_needs_no_job_to_find(tmp_path):
     write_corpus(tmp_path)
     (tmp_path / "café audio").rename(tmp_path / "moved")
     with pytest.raises(replaycm.InputError, match=r"72 of 72 recordings are missing(.|\n)*café audio"):
-        _ = Experiment({"corpus": str(tmp_path / "own.csv")}).corpus
+        _ = Experiment({"corpus": str(tmp_path / "own.csv")}).corpus.shards
 
 
 def test_a_users_file_in_the_way_of_a_first_run_is_kept(tmp_path):
