@@ -67,12 +67,15 @@ def run(corpus: Path, folder: Path) -> None:
     noise, taps = rng.standard_normal(600 * peers.RATE, np.float32), Room(0.5).response(peers.RATE, rng)
     packaged = _packaged(noise, taps, folder)
     for name, (ours, bare, library) in pairs(noise, taps).items():
-        sides = [partial(_each, ours, recordings, peers.RATE), partial(_each, bare, recordings)]
-        sides += [partial(_each, packaged[name], recordings)] if name in packaged else []
+        sides = {"ours": [ours, recordings, peers.RATE], "bare": [bare, recordings]}
+        if name in packaged:
+            sides["packaged"] = [packaged[name], recordings]
         # In turns, and the best of each: the first turn warms all up.
-        own, *others = np.min([list(map(timed, sides)) for _ in range(REPEATS)], axis=0)
-        leads = [f"{other / own:.1f}" for other in others] + [""]
-        rows.append([name, 1e3 * own / len(recordings), leads[1], f"{leads[0]} ({library})", TARGET])
+        turns = [{side: timed(_each, *given) for side, given in sides.items()} for _ in range(REPEATS)]
+        best = pd.DataFrame(turns).min()
+        lead = (best / best["ours"]).map("{:.1f}".format)
+        milliseconds = 1e3 * best["ours"] / len(recordings)
+        rows.append([name, milliseconds, lead.get("packaged", ""), f"{lead['bare']} ({library})", TARGET])
     seconds = np.mean([len(samples) for samples in recordings]) / peers.RATE
     columns = ["transform", "ms", "times faster than audiomentations", "than bare calls", "target"]
     show(f"Transforms, on one core ({seconds:.1f} s a file)", pd.DataFrame(rows, columns=columns), digits=3)

@@ -101,9 +101,8 @@ def _analysis(settings: Settings, sample_rate: int) -> Callable[[np.ndarray], np
         for first in range(0, len(frames), step):
             block = frames[first : first + step]
             np.multiply(block, window, out=padded[: len(block), : len(window)])
-            energies[first : first + step] = (
-                power_of(np.fft.rfft(padded[: len(block)], norm="forward")) @ bank
-            )
+            spectra = np.fft.rfft(padded[: len(block)], norm="forward")
+            energies[first : first + step] = power_of(spectra) @ bank
         return np.log(energies + ENERGY_FLOOR) @ projection
 
     return static

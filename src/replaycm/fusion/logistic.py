@@ -69,10 +69,8 @@ def calibrate(scores: np.ndarray, genuine: np.ndarray) -> Calibration:
     """
     ordinary = is_ordinary(scores, genuine)
     scores, genuine = scores[ordinary], genuine[ordinary]
-    centre, spread = (
-        scores.mean(),
-        scores.std() if np.ptp(scores) else 1.0,
-    )  # rounding gives equal scores a deviation
+    centre = scores.mean()
+    spread = scores.std() if np.ptp(scores) else 1.0  # rounding gives equal scores a deviation
     doubt = 1 / (min(genuine.sum(), (~genuine).sum()) + 2)
     weight = _balance(genuine)
     (slope,), offset = _regress(
